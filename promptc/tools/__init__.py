@@ -1,0 +1,1 @@
+"""Built-in tools, and clients for tools that live elsewhere."""
