@@ -1,0 +1,23 @@
+"""The embedded models, which run on this machine's CPU. They need the `local` extra."""
+
+from importlib.util import find_spec
+
+from promptc.errors import InputError, suggest
+
+REPOSITORIES = {"default": "HuggingFaceTB/SmolLM2-360M-Instruct", "embeddings": "Xenova/all-MiniLM-L6-v2"}
+CONTEXT_WINDOW = 8192
+
+_LIBRARIES = ("ctranslate2", "huggingface_hub", "llguidance", "onnxruntime", "tokenizers")
+
+
+def available() -> bool:
+    """Whether the `local` extra is installed. Imports none of it."""
+    return all(find_spec(library) for library in _LIBRARIES)
+
+
+def describe(name: str) -> str:
+    """What `local:NAME` is, in a few words."""
+    if name not in REPOSITORIES:
+        hint = suggest(name, REPOSITORIES) or "use local:default or local:embeddings"
+        raise InputError(f"unknown embedded model 'local:{name}'", hint=hint)
+    return f"{REPOSITORIES[name]} on this machine's CPU"
