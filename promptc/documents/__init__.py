@@ -1,0 +1,1 @@
+"""YAML and JSON text as plain data that remembers where each value stood."""
