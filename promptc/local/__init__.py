@@ -5,7 +5,12 @@ from importlib.util import find_spec
 from promptc.errors import InputError, suggest
 
 REPOSITORIES = {"default": "HuggingFaceTB/SmolLM2-360M-Instruct", "embeddings": "Xenova/all-MiniLM-L6-v2"}
+REVISIONS = {
+    "default": "a10cc1512eabd3dde888204e902eca88bddb4951",
+    "embeddings": "751bff37182d3f1213fa05d7196b954e230abad9",
+}
 CONTEXT_WINDOW = 8192
+LONGEST_ANSWER = 2048
 
 _LIBRARIES = ("ctranslate2", "huggingface_hub", "llguidance", "onnxruntime", "tokenizers")
 
