@@ -6,7 +6,7 @@ from typing import BinaryIO, Literal
 
 from promptc.errors import InputError
 from promptc.workspace import secrets
-from promptc.workspace.text import MAX_BYTES, SAVE_AS_UTF8, normalize, opened, too_large
+from promptc.workspace.text import MAX_BYTES, SAVE_AS_UTF8, is_text, normalize, opened, too_large
 
 Keep = Literal["head", "tail"]
 
@@ -45,11 +45,7 @@ def read_excerpt(
 
 
 def _checked(piece: str, name: str) -> str:
-    try:
-        is_text = b"\0" not in piece.encode()
-    except UnicodeEncodeError:
-        is_text = False
-    if not is_text:
+    if not is_text(piece):
         raise InputError(f"{name}: partly binary, or not UTF-8 text", hint=SAVE_AS_UTF8)
     return piece
 

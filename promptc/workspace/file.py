@@ -134,9 +134,21 @@ class File:
 
     @cached_property
     def data(self) -> Any:
-        from promptc.workspace.data import parse_data
+        """The file parsed by its suffix. Credentials are redacted in the parsed values, where no syntax can break."""
+        from promptc.workspace.data import parse_text, parse_workbook, redact_values
 
-        return parse_data(self)
+        if self.suffix in kinds.WORKBOOKS and self.kind == "document":
+            data = parse_workbook(self.read_bytes(), self.path)
+        else:
+            data = parse_text(self.unredacted, self.path)
+        self.was_read = True
+        if not self.redact:
+            return data
+        redacted = redact_values(data)
+        if redacted != data:
+            _ = self.content  # for the lines
+            self.redactions = self.redactions or (1,)
+        return redacted
 
     @cached_property
     def markdown(self) -> str:

@@ -1,6 +1,6 @@
 """What a file's name says about it."""
 
-DOCUMENTS = frozenset({".pdf", ".docx", ".xlsx", ".xlsm", ".xls", ".ods"})
+DOCUMENTS = frozenset({".pdf", ".docx", ".xlsx", ".xlsm"})
 WORKBOOKS = DOCUMENTS - {".pdf", ".docx"}
 IMAGES = frozenset({".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif"})
 SEPARATED = frozenset({".csv", ".tsv"})
@@ -25,7 +25,7 @@ _SPELLINGS = {
     "kotlin": ".kt .kts",
     "latex": ".tex",
     "makefile": "makefile .mk",
-    "markdown": ".md .docx .xlsx .xlsm .xls .ods",
+    "markdown": ".md .docx .xlsx .xlsm",
     "perl": ".pl",
     "powershell": ".ps1",
     "python": ".py .pyi",

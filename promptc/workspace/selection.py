@@ -49,7 +49,7 @@ def inputs(workspace: "Workspace", arguments: Sequence[str], base: Path, on_note
     return _once_each(found)
 
 
-def usable(files: Iterable[File], pattern: str, on_note: Notify) -> list[File]:
+def usable(files: Iterable[File], pattern: str, on_note: Notify, images_alone: bool = True) -> list[File]:
     """Skips what cannot go into a prompt. Images stay when the pattern names their type, or finds nothing else."""
     readable = []
     for file in files:
@@ -60,7 +60,7 @@ def usable(files: Iterable[File], pattern: str, on_note: Notify) -> list[File]:
                 readable.append(file)
         except InputError as error:
             on_note(f"{error.faults[0].message}; skipped")
-    if all(file.kind == "image" for file in readable):
+    if images_alone and all(file.kind == "image" for file in readable):
         return readable
     kept = []
     for file in readable:

@@ -64,3 +64,11 @@ def decode(raw: bytes, name: str) -> str:
 
 def normalize(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def is_text(decoded: str) -> bool:
+    """Whether what was decoded with `surrogateescape` holds neither a stray byte nor a NUL."""
+    try:
+        return b"\0" not in decoded.encode()
+    except UnicodeEncodeError:
+        return False
