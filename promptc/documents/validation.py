@@ -1,7 +1,7 @@
 """Checks a Document against one of promptc's JSON Schemas, and words the faults for people."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -50,6 +50,30 @@ def validate(document: Document, name: str, definition: str | None = None) -> li
     return [fault for error in errors for fault in _faults(document, error)]
 
 
+def drop_invalid(document: Document, name: str) -> None:
+    """Removes each key that breaks the schema, so that what is left can be searched for more faults."""
+    while errors := list(_validator(name, None).iter_errors(document.data)):
+        doomed: list[tuple[dict[str, Any], str]] = []
+        for error in errors:
+            pointer = list(error.absolute_path)
+            if error.validator == "additionalProperties":
+                schema: Any = error.schema
+                holder = _follow(document.data, pointer)
+                doomed += [(holder, key) for key in holder if key not in schema["properties"]]
+                continue
+            while isinstance(key := pointer.pop(), int):
+                pass
+            doomed.append((_follow(document.data, pointer), key))
+        for holder, key in doomed:
+            holder.pop(key, None)
+
+
+def _follow(data: Any, pointer: Sequence[str | int]) -> Any:
+    for step in pointer:
+        data = data[step]
+    return data
+
+
 def kind_words(types: str | list[str]) -> str:
     return " or ".join(_KINDS[name] for name in ([types] if isinstance(types, str) else types))
 
@@ -66,10 +90,7 @@ def _mend(document: Document, error: "ValidationError") -> bool:
         value = written
     else:
         return False
-    parent = document.data
-    for step in pointer[:-1]:
-        parent = parent[step]
-    parent[pointer[-1]] = value
+    _follow(document.data, pointer[:-1])[pointer[-1]] = value
     return True
 
 

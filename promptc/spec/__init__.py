@@ -1,0 +1,1 @@
+"""Spec files to Specs: reading, validation, source positions and discovery."""

@@ -1,0 +1,134 @@
+"""Finds a Jinja template's faults and the names it reads, without rendering it."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from jinja2 import Environment, TemplateSyntaxError, nodes
+from jinja2.parser import Parser
+
+from promptc.errors import Fault, InputError, suggest
+from promptc.spec.model import NameUse, Template
+
+MAX_INCLUDE_DEPTH = 16
+EXTENSIONS = ("jinja2.ext.loopcontrols", "jinja2.ext.do")
+FUNCTIONS = ("def", "defData", "image", "read", "glob", "grep", "chunk", "pages")
+JINJA_FUNCTIONS = ("range", "dict", "cycler", "joiner", "namespace")
+BUILT_IN_NAMES = frozenset((*FUNCTIONS, *JINJA_FUNCTIONS, "git", "files", "vars"))
+
+_SYNTAX = Environment(extensions=EXTENSIONS, keep_trailing_newline=True)
+_IMPLICIT = frozenset(("loop", "caller", "varargs", "kwargs", "self", "super"))
+
+
+def parse(text: str, expression: bool = False, environment: Environment = _SYNTAX) -> nodes.Template:
+    with warnings.catch_warnings():
+        # A regex such as '\w' in a string literal is an unknown escape to Python.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        if not expression:
+            return environment.parse(text)
+        parser = Parser(environment, text, state="variable")
+        value = parser.parse_expression()
+        if not parser.stream.eos:
+            raise TemplateSyntaxError(f"unexpected '{parser.stream.current.value}'", parser.stream.current.lineno)
+        tree = nodes.Template([nodes.Assign(nodes.Name("result", "store"), value, lineno=1)], lineno=1)
+        tree.set_environment(environment)
+        return tree
+
+
+def analyse(template: Template, fragment: Callable[[str], Template]) -> list[Fault]:
+    """Fills `template.uses`. `fragment` loads an included file."""
+    walk = _Walk(template.uses, fragment)
+    walk.template(template, set(_IMPLICIT))
+    return walk.faults
+
+
+class _Walk:
+    def __init__(self, uses: dict[str, NameUse], fragment: Callable[[str], Template]) -> None:
+        self.uses = uses
+        self.fragment = fragment
+        self.faults: list[Fault] = []
+        self.stack: list[Template] = []
+        self.included: set[str] = set()
+
+    def template(self, template: Template, bound: set[str]) -> None:
+        if not template.expression and "{" not in template.text:
+            return
+        self.stack.append(template)
+        try:
+            self.visit(parse(template.text, template.expression), bound)
+        except TemplateSyntaxError as error:
+            self.faults.append(Fault(f"template: {error.message}", template.position(error.lineno)))
+        except (RecursionError, ValueError):
+            self.faults.append(Fault("template: nested too deeply, or a number is too long", template.position(1)))
+        self.stack.pop()
+
+    def fault(self, message: str, node: nodes.Node, word: str, hint: str = "") -> None:
+        self.faults.append(Fault(message, self.stack[-1].position(node.lineno, word), hint))
+
+    def use(self, name: str, node: nodes.Node, guarded: bool = False, attribute: str | None = None) -> None:
+        first = self.uses.setdefault(name, NameUse(self.stack[-1], node.lineno, name, guarded, attribute))
+        if guarded and not first.guarded:
+            self.uses[name] = replace(first, guarded=True)
+
+    def visit(self, node: nodes.Node, bound: set[str]) -> None:
+        match node:
+            case nodes.Name(ctx="load", name=name) if name not in bound:
+                self.use("*" if name == "vars" else name, node)
+            case nodes.Name(ctx="store" | "param", name=name):
+                bound.add(name)
+            case (
+                nodes.Getitem(node=nodes.Name(name="vars"), arg=nodes.Const(value=str(name)))
+                | nodes.Getattr(node=nodes.Name(name="vars"), attr=name)
+            ) if "vars" not in bound and not (isinstance(node, nodes.Getattr) and hasattr(dict, name)):
+                self.use(name, node, guarded=True)
+            case nodes.Getattr(node=nodes.Name(name=name), attr=attribute) if name not in bound and name != "vars":
+                self.use(name, node, attribute=attribute)
+            case nodes.Include() | nodes.Extends() | nodes.Import() | nodes.FromImport():
+                self.include(node, bound)
+            case _:
+                self.check(node, bound)
+                scoped = isinstance(node, nodes.For | nodes.Macro | nodes.CallBlock | nodes.With)
+                inner = set(bound) if scoped else bound
+                for child in _in_order(node):
+                    self.visit(child, inner)
+
+    def check(self, node: nodes.Node, bound: set[str]) -> None:
+        match node:
+            case nodes.Macro(name=name):
+                bound.add(name)
+            case nodes.Filter(name=name, node=subject) | nodes.Test(name=name, node=subject):
+                kind, known = ("filter", _SYNTAX.filters) if isinstance(node, nodes.Filter) else ("test", _SYNTAX.tests)
+                if name not in known:
+                    self.fault(f"unknown {kind} '{name}'", node, name, suggest(name, known))
+                guards = name in ("default", "d", "defined", "undefined")
+                if guards and isinstance(subject, nodes.Name) and subject.name not in bound:
+                    self.use(subject.name, subject, guarded=True)
+            case nodes.Call(node=nodes.Name(name=name)) if name not in bound and name not in BUILT_IN_NAMES:
+                if not any(macro.name == name for macro in parse(self.stack[-1].text).find_all(nodes.Macro)):
+                    self.fault(f"unknown function '{name}'", node, name, suggest(name, FUNCTIONS + JINJA_FUNCTIONS))
+
+    def include(self, node: nodes.Include | nodes.Extends | nodes.Import | nodes.FromImport, bound: set[str]) -> None:
+        self.visit(node.template, bound)
+        if not isinstance(node.template, nodes.Const):
+            self.use("*", node)
+        elif len(self.stack) > MAX_INCLUDE_DEPTH:
+            self.fault(f"includes are nested more than {MAX_INCLUDE_DEPTH} deep", node, "")
+        elif (name := str(node.template.value)) not in self.included:
+            self.included.add(name)
+            try:
+                self.template(self.fragment(name), set(bound))
+            except InputError as error:
+                if not getattr(node, "ignore_missing", False):
+                    self.fault(error.faults[0].message, node, name, error.faults[0].hint)
+        if isinstance(node, nodes.Import):
+            bound.add(node.target)
+        elif isinstance(node, nodes.FromImport):
+            bound.update(name if isinstance(name, str) else name[1] for name in node.names)
+
+
+def _in_order(node: nodes.Node) -> Iterator[nodes.Node]:
+    """Children in the order in which they run: a value is read before its target is set."""
+    first = {nodes.For: ("iter", "target"), nodes.Assign: ("node",), nodes.With: ("values",)}.get(type(node), ())
+    for name in first:
+        yield from node.iter_child_nodes(only=(name,))
+    yield from node.iter_child_nodes(exclude=first)

@@ -1,0 +1,80 @@
+"""Orders a task's steps, `each` and `if` by the names they read, and finds references that cannot hold."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from promptc.errors import Fault, suggest
+from promptc.spec.analysis import BUILT_IN_NAMES
+from promptc.spec.model import Each, NameUse, Task
+from promptc.spec.templates import uses_in
+
+
+def arrange(task: Task, each: Any) -> Task:
+    """Places the condition as early as it can be known, and makes `each` an action around the rest of the task.
+
+    Steps run once, up to the first that reads `item`. From there on they run for each item.
+    """
+    if each is None:
+        return _settle(task)
+    shared = next((n for n, step in enumerate(task.steps) if "item" in step.uses), len(task.steps))
+    if task.action is None:
+        shared = min(shared, max(len(task.steps) - 1, 0))
+    per_item = {"item", *(step.id for step in task.steps[shared:])}
+    late = task.condition is not None and not per_item.isdisjoint(task.condition.uses)
+    inner = replace(task, steps=task.steps[shared:], condition=task.condition if late else None, files=())
+    outer = replace(
+        task,
+        action=Each(each, _settle(inner)),
+        steps=task.steps[:shared],
+        condition=None if late else task.condition,
+        write=None,
+        tools=(),
+        action_uses=uses_in(each),
+    )
+    return _settle(outer)
+
+
+def _settle(task: Task) -> Task:
+    condition = uses_in(task.condition)
+    after = max((n + 1 for n, step in enumerate(task.steps) if step.id in condition), default=0)
+    own = _inner_uses(task) | dict(task.action_uses) | condition
+    for step in reversed(task.steps):
+        own = _without(own, step.id) | dict(step.uses)
+    return replace(task, condition_after=after, uses=own)
+
+
+def _inner_uses(task: Task) -> dict[str, NameUse]:
+    uses = _without(task.action.task.uses, "item") if isinstance(task.action, Each) else {}
+    if task.write:
+        uses |= _without(uses_in(task.write.to, task.write.text, task.write.check), "text", "data")
+    for tool in task.tools:
+        if isinstance(tool, Task):
+            uses |= _without(tool.uses, *tool.parameters or ())
+    return uses
+
+
+def _without(uses: Mapping[str, NameUse], *names: str) -> dict[str, NameUse]:
+    return {name: use for name, use in uses.items() if name not in names}
+
+
+def step_faults(task: Task) -> Iterator[Fault]:
+    """References from a whole spec to steps that do not exist, or have not run by then."""
+    ids = list(_step_ids(task))
+    for name, use in task.uses.items():
+        if name in (task.parameters or ()) or name in BUILT_IN_NAMES:
+            continue
+        if name in ids:
+            hint = "a step can read only the steps above it"
+            yield Fault(f"step '{name}' has not run at this point", use.position, hint)
+        elif ids and use.attribute in ("text", "data") and not use.guarded:
+            hint = suggest(name, ids) or "give a step this id, or declare it in 'parameters'"
+            yield Fault(f"unknown step '{name}'", use.position, hint)
+
+
+def _step_ids(task: Task) -> Iterator[str]:
+    for step in task.steps:
+        yield step.id
+        yield from _step_ids(step)
+    if isinstance(task.action, Each):
+        yield from _step_ids(task.action.task)

@@ -1,0 +1,13 @@
+"""Splits a file into front matter between `---` lines and a body."""
+
+import re
+
+_OPENING = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+---[ \t]*\n")
+_CLOSING = re.compile(r"^---[ \t]*(?:\n|\Z)", re.MULTILINE)
+
+
+def split_front_matter(text: str) -> tuple[int, int] | None:
+    """Where the front matter ends and where the body starts, or None for a file with no such parts."""
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end())
+    return closing.span() if closing else None

@@ -1,0 +1,81 @@
+"""Finds specs by id or path, in the workspace and then among the built-in ones."""
+
+from functools import cache, cached_property
+from pathlib import Path
+
+from promptc.documents.reader import read_source
+from promptc.errors import Fault, InputError, Position, Source, suggest
+from promptc.shipped import SPECS
+from promptc.spec.fragments import MAX_SPEC_BYTES
+from promptc.spec.model import Spec
+from promptc.spec.reader import SUFFIXES, read_spec, spec_id
+from promptc.workspace import Workspace
+
+FILE_SUFFIXES = (".yaml", ".yml", ".prompty")
+
+
+@cache
+def built_in_paths() -> dict[str, Path]:
+    return {spec_id(path.name): path for path in sorted(SPECS.rglob("*.genai.yaml"))}
+
+
+class Library:
+    """The specs that one workspace can reach. Each is read once."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._specs: dict[Path, Spec] = {}
+
+    @cached_property
+    def own_paths(self) -> dict[str, list[Path]]:
+        found: dict[str, list[Path]] = {}
+        for relative in self.workspace.walk(SUFFIXES):
+            found.setdefault(spec_id(relative), []).append(self.workspace.root / relative)
+        return found
+
+    def name(self, path: Path) -> str:
+        """What messages call a spec file."""
+        if path.is_relative_to(self.workspace.root):
+            return path.relative_to(self.workspace.root).as_posix()
+        return f"<built-in>/{path.relative_to(SPECS).as_posix()}" if path.is_relative_to(SPECS) else str(path)
+
+    def locate(self, name: str, kind: str = "spec", position: Position | None = None) -> Path:
+        own = self.own_paths.get(name, [])
+        if len(own) > 1:
+            names = " and ".join(map(self.name, own))
+            raise InputError(f"the id '{name}' fits {names}", position, "rename one, or give a path")
+        if own:
+            # A link must not bring in a file from outside, or a protected one.
+            self.workspace.resolve(own[0])
+            return own[0]
+        if name in built_in_paths():
+            return built_in_paths()[name]
+        hint = suggest(name, [*self.own_paths, *built_in_paths()]) or "'promptc list --all' shows the ids"
+        raise InputError(f"unknown {kind} '{name}'", position, hint)
+
+    def find(self, name: str, folder: Path) -> Path:
+        """The file that a user means by an id, or by a path from `folder`."""
+        if not name.lower().endswith(FILE_SUFFIXES):
+            return self.locate(name)
+        path = (folder / name).resolve()
+        if not path.exists():
+            known = [self.name(path) for paths in self.own_paths.values() for path in paths]
+            raise InputError(f"there is no file {name}", hint=suggest(name, known))
+        return path
+
+    def source(self, path: Path) -> Source:
+        return read_source(path, self.name(path), MAX_SPEC_BYTES)
+
+    def read(self, path: Path, faults: list[Fault], source: Source | None = None) -> Spec:
+        checked = source is None and path.is_relative_to(SPECS)
+        return read_spec(source or self.source(path), path, self.workspace, faults, checked)
+
+    def get(self, name: str, kind: str = "spec", position: Position | None = None) -> Spec:
+        path = self.locate(name, kind, position)
+        if path not in self._specs:
+            faults: list[Fault] = []
+            spec = self.read(path, faults)
+            if faults:
+                raise InputError(faults)
+            self._specs[path] = spec
+        return self._specs[path]
