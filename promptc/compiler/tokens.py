@@ -50,13 +50,26 @@ def count_text(text: str, encoding: str) -> int:
 
 
 def count_request(
-    messages: Sequence[Message], tools: Sequence[ToolSchema], schema: Mapping[str, Any] | None, encoding: str
+    messages: Sequence[Message],
+    tools: Sequence[ToolSchema],
+    schema: Mapping[str, Any] | None,
+    encoding: str,
+    stop_after: float = math.inf,
 ) -> int:
-    """The input tokens of a request. Text is counted; what a provider adds around it, and media, are estimated."""
-    return sum(
-        count_text(cost, encoding) if isinstance(cost, str) else cost if isinstance(cost, int) else _media_tokens(cost)
-        for cost in _costs(messages, tools, schema)
-    )
+    """The input tokens of a request. Text is counted; what a provider adds around it, and media, are estimated.
+
+    Counting ends early once it is past `stop_after`.
+    """
+    total = 0
+    for cost in _costs(messages, tools, schema):
+        if not isinstance(cost, str):
+            total += cost if isinstance(cost, int) else count_media(cost)
+            continue
+        for segment in _segments(cost):
+            total += count_text(segment, encoding)
+            if total > stop_after:
+                return total
+    return total
 
 
 def surely_fits(
@@ -190,7 +203,7 @@ def _json(value: object) -> str:
     )
 
 
-def _media_tokens(part: Mapping[str, Any]) -> int:
+def count_media(part: Mapping[str, Any]) -> int:
     """The larger of OpenAI's price for an image, by tiles, and Anthropic's, by area. A flat rate for other media."""
     image = part.get("image_url")
     if not isinstance(image, Mapping):

@@ -1,0 +1,1 @@
+"""Context blocks, and the token budget that they share."""
