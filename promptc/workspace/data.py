@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -22,9 +23,7 @@ def parse_text(text: str, name: str) -> Any:
     if suffix in kinds.JSON_LINES:
         return [value for _, value in tables.json_lines(io.StringIO(text, newline=None), name)]
     if suffix in (".json", ".yaml", ".yml"):
-        from promptc.documents.reader import parse_document
-
-        return parse_document(Source(name, text)).data
+        return _document(text, name)
     if suffix == ".toml":
         return _toml(text, name)
     if suffix in _INI:
@@ -46,13 +45,20 @@ def parse_workbook(raw: bytes, name: str) -> Any:
     return filled if len(filled) > 1 else next(iter(filled.values()), [])
 
 
-def redact_values(data: Any, key: str = "", depth: int = 0) -> Any:
+def redact_data(data: Any, name: str) -> Any:
+    try:
+        return _redact_values(data)
+    except RecursionError:
+        raise InputError(f"{name}: nested more than {MAX_NESTING} levels deep") from None
+
+
+def _redact_values(data: Any, key: str = "", depth: int = 0) -> Any:
     if depth > MAX_NESTING:
-        raise InputError(f"data is nested more than {MAX_NESTING} levels deep")
+        raise RecursionError
     if isinstance(data, dict):
-        return {_redact_key(name): redact_values(value, name, depth + 1) for name, value in data.items()}
+        return {_redact_key(name): _redact_values(value, name, depth + 1) for name, value in data.items()}
     if isinstance(data, list):
-        return [redact_values(item, key, depth + 1) for item in data]
+        return [_redact_values(item, key, depth + 1) for item in data]
     return secrets.redact_value(key, data) if isinstance(data, str) else data
 
 
@@ -69,6 +75,20 @@ def _listed(rows: Iterator[tables.Row], name: str) -> list[dict[str, Any]]:
         if cells > MAX_CELLS:
             raise InputError(f"{name}: too many cells to hold as data; the limit is about {MAX_CELLS:,}")
     return listed
+
+
+def _document(text: str, name: str) -> Any:
+    from promptc.documents.reader import parse_document
+
+    try:
+        return parse_document(Source(name, text)).data
+    except InputError as error:
+        if not secrets.find_secrets(text):
+            raise
+        # An error quotes the line at fault, which may be the one with the credential.
+        raise InputError(
+            replace(f, position=f.position and replace(f.position, excerpt="")) for f in error.faults
+        ) from None
 
 
 def _toml(text: str, name: str) -> Any:

@@ -19,7 +19,9 @@ _SMALL_BYTES = 256 * 1024
 
 
 class File:
-    TEMPLATE_FIELDS: ClassVar = frozenset({"path", "name", "suffix", "size", "language", "kind", "content", "data", "markdown"})  # fmt: skip
+    TEMPLATE_FIELDS: ClassVar = frozenset(
+        {"path", "name", "suffix", "size", "language", "kind", "content", "data", "markdown"}
+    )
 
     def __init__(self, path: str, location: Path | str | None, redact: bool = True) -> None:
         self.path = path
@@ -87,13 +89,13 @@ class File:
             import hashlib
 
             with opened(self._on_disk, self.path) as stream:
-                return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+                return hashlib.file_digest(stream, "sha256").hexdigest()
         return self._digest
 
     @property
     def exact(self) -> bool:
         """Whether what was read is the file's own text, neither redacted nor converted."""
-        if self.kind == "text" and not self.was_read:
+        if self.kind == "text" and (not self.was_read or "unredacted" in vars(self)):
             _ = self.content
         return self.kind == "text" and not self.redactions
 
@@ -135,7 +137,7 @@ class File:
     @cached_property
     def data(self) -> Any:
         """The file parsed by its suffix. Credentials are redacted in the parsed values, where no syntax can break."""
-        from promptc.workspace.data import parse_text, parse_workbook, redact_values
+        from promptc.workspace.data import parse_text, parse_workbook, redact_data
 
         if self.suffix in kinds.WORKBOOKS and self.kind == "document":
             data = parse_workbook(self.read_bytes(), self.path)
@@ -144,7 +146,7 @@ class File:
         self.was_read = True
         if not self.redact:
             return data
-        redacted = redact_values(data)
+        redacted = redact_data(data, self.path)
         if redacted != data:
             _ = self.content  # for the lines
             self.redactions = self.redactions or (1,)

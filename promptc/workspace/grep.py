@@ -1,6 +1,7 @@
 """Searches files with a regular expression."""
 
 import copy
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
     import regex
 
 MAX_MATCHES = 100_000
+MAX_UNROLLED = 200_000
 SECONDS_A_FILE = 2.0
+"""For each 8 MB of a larger file."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class Match:
 def grep(expression: str, files: Iterable[File], on_note: Notify) -> list[Match]:
     import regex
 
+    if isinstance(expression, str) and _unrolled_size(expression) > MAX_UNROLLED:
+        raise InputError(f"the counted repeats in '{expression}' are too large")
     try:
         pattern = regex.compile(expression, regex.MULTILINE)
     except (regex.error, TypeError, RecursionError, OverflowError) as error:
@@ -61,10 +66,24 @@ def grep(expression: str, files: Iterable[File], on_note: Notify) -> list[Match]
                     raise InputError(f"'{expression}' has more than {MAX_MATCHES:,} matches", hint="narrow the search")
         except (TimeoutError, MemoryError):
             raise InputError(
-                f"{file.path}: the search for '{expression}' was stopped after {SECONDS_A_FILE:g} s",
+                f"{file.path}: the search for '{expression}' took too long",
                 hint="nested repeats such as (a+)+ can take for ever",
             ) from None
     return found
+
+
+def _unrolled_size(expression: str) -> int:
+    """The compiler writes out each counted repeat, with no time limit, so nested ones can fill the memory."""
+    sizes, last = [0], 0
+    for token in re.finditer(r"\\.|\[(?:\\.|[^\]\\])+\]|\{(\d+)(?:,\d*)?\}|.", expression, re.DOTALL):
+        if token[0] == "(":
+            sizes.append(0)
+        elif token[1]:
+            sizes[-1] += last * int(token[1][:12])
+        else:
+            last = sizes.pop() if token[0] == ")" and len(sizes) > 1 else 1
+            sizes[-1] += last
+    return sum(sizes)
 
 
 def _search(pattern: "regex.Pattern[str]", file: File, on_note: Notify) -> Iterator[Match]:
@@ -74,7 +93,7 @@ def _search(pattern: "regex.Pattern[str]", file: File, on_note: Notify) -> Itera
     text = secrets.replace_secrets(original, hidden)
     offsets = _Offsets(original, hidden)
     line, counted = 1, 0
-    for hit in pattern.finditer(text, timeout=SECONDS_A_FILE):
+    for hit in pattern.finditer(text, timeout=SECONDS_A_FILE * max(1, len(text) / 2**23)):
         line += text.count("\n", counted, hit.start())
         counted = max(counted, hit.start())
         start, end = offsets.original(hit.start(), False), offsets.original(hit.end(), True)

@@ -37,12 +37,18 @@ def _first_after_titles(records: Sequence[Record]) -> int:
         gaps = [at for at in range(1, min(4, len(records) - 1)) if records[at][0] > records[at - 1][0] + 1]
         spaced_throughout = len(records) > 2 and records[-1][0] - records[0][0] >= 2 * (len(records) - 1)
         titled = gaps and not spaced_throughout and " " in "".join(records[0][1]).strip()
-        return gaps[0] if titled else 0
+        return gaps[0] if titled and " " not in "".join(records[gaps[0]][1]).strip() else 0
     for at, (line, cells) in enumerate(records[:-1]):
         first = cells[0].strip()
-        set_apart = records[at + 1][0] > line + 1 or first.endswith(":") or first.startswith(("# ", "//"))
+        gap_follows = records[at + 1][0] > line + 1
+        if gap_follows and first.endswith(":") and not cells[-1].strip().endswith(":"):
+            continue
+        set_apart = gap_follows or first.endswith(":") or first.startswith(("# ", "//"))
         is_sparse = (filled[at] == 1 and (bool(first) or width > 2)) or 2 * filled[at] < min(width, usual)
-        if filled[at] >= min(width, usual if usual > 1 else width) or not (set_apart or is_sparse):
+        # Merged cells that group the columns leave a half-empty row above a full row of names.
+        below = records[at + 1][1]
+        groups = 2 <= filled[at] <= width / 2 and filled[at + 1] == width and not any(map(_NUMBER.fullmatch, below))
+        if filled[at] >= min(width, usual if usual > 1 else width) or not (set_apart or is_sparse or groups):
             break
     else:
         at = len(records) - 1

@@ -32,7 +32,7 @@ def image_url(source: File | Page | bytes, max_side: int = 2048) -> ImageData:
         from promptc.workspace.pdf import render_page
 
         return _encoded(render_page(source.file.read_bytes(), source.path, source.number, max_side), "PNG")
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     name, raw = ("the image", source) if isinstance(source, bytes) else (source.path, source.read_bytes())
     too_many_pixels = InputError(f"{name}: has more than the limit of {MAX_PIXELS:,} pixels")
@@ -50,7 +50,7 @@ def image_url(source: File | Page | bytes, max_side: int = 2048) -> ImageData:
         return _encoded(_scaled(picture, max_side), "JPEG" if kind in ("JPEG", "MPO") else "PNG")
     except Image.DecompressionBombError:
         raise too_many_pixels from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         hint = "pass it one of pages(file)" if raw.startswith(b"%PDF") else f"these are read: {', '.join(_READ)}"
         raise InputError(f"{name}: not an image", hint=hint) from None
     except (OSError, ValueError, SyntaxError) as error:

@@ -135,13 +135,13 @@ def _looks_like_password(value: str, is_literal: bool) -> bool:
     if not value.isascii() or _compiled(r"[A-Za-z_.:/|*-]+[?!]?|[\^\[(].*").fullmatch(value):
         return _looks_random(value)
     # Without quotes, `settings.password2` and `Base64Text` are more likely code than a password.
-    is_code = _compiled(r"[A-Za-z_]\w*(?:[?!]?\.\w+)+!?|[a-z]+\d*(?:_[a-z]+\d*)+|[A-Za-z]+\d+[A-Z][a-z]{2,}")
+    is_code = _compiled(r"[A-Za-z_]\w*(?:[?!]?\.\w+)+[?!=]*|[a-z]+\d*(?:_[a-z]+\d*)+|[A-Za-z]+\d+[A-Z][a-z]{2,}")
     return is_literal or not is_code.fullmatch(value)
 
 
 def _looks_random(value: str) -> bool:
     """Whether digits, capitals and small letters alternate more often than they do in names made of words."""
-    if len(value) < 16 or not value.isascii():
+    if len(value) < 16 or not value.isascii() or _compiled(r"[A-Z][a-z]+\d+(?:[A-Z][a-z]{2,})+").fullmatch(value):
         return False
     in_words = sum(map(len, _compiled(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}|[_.-]").findall(value)))
     is_hex = _compiled(r"[0-9a-fA-F-]+").fullmatch(value) is not None

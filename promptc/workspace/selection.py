@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from promptc.errors import Fault, InputError
 from promptc.workspace.file import File
@@ -75,8 +75,12 @@ def _expand(
     workspace: "Workspace", argument: str, base: Path, excluded: Callable[[str], bool], on_note: Notify
 ) -> list[File]:
     if argument == "-":
-        return [_standard_input(workspace.redact)]
+        return [_piped(sys.stdin.buffer, STDIN, workspace.redact)]
     spelt = base / argument.replace("\\", "/")
+    if argument.startswith("/dev/") and spelt.is_fifo():
+        # This is how a shell hands over `<(command)`.
+        with spelt.open("rb") as pipe:
+            return [_piped(pipe, argument, workspace.redact)]
     if not os.path.isdir(spelt) and (os.path.lexists(spelt) or not has_wildcard(argument)):  # noqa: PTH112
         if excluded(workspace.relative(os.path.normpath(spelt))):
             return []
@@ -131,11 +135,11 @@ def _exclusion(workspace: "Workspace", patterns: Sequence[str], base: Path) -> C
     return excluded
 
 
-def _standard_input(redact: bool) -> File:
-    raw = sys.stdin.buffer.read(MAX_BYTES + 1)
+def _piped(stream: BinaryIO, name: str, redact: bool) -> File:
+    raw = stream.read(MAX_BYTES + 1)
     if len(raw) > MAX_BYTES:
-        raise too_large(STDIN)
-    return File.from_text(STDIN, decode(raw, STDIN), redact)
+        raise too_large(name)
+    return File.from_text(name, decode(raw, name), redact)
 
 
 def _once_each(files: Iterable[File]) -> list[File]:

@@ -54,7 +54,7 @@ def _try(
         at, (line, header) = 0, records[0]
     fitting = sum(1 < len(cells) <= len(header) for _, cells in records[at:])
     promised = separator == "\t" and kinds.suffix_of(name) == ".tsv" and len(header) > 1
-    split_at_top = at == 0 and len(header) > 1
+    split_at_top = at == 0 and len(header) > 1 and all(len(cells) > 1 for _, cells in records[1:2])
     return (named, promised, fitting + split_at_top, len(header)), separator, (line, header)
 
 

@@ -44,15 +44,21 @@ def rows_of_text(text: TextIO, name: str, suffix: str, expected: Collection[str]
 
 
 def json_lines(text: TextIO, name: str) -> Iterator[tuple[int, Any]]:
+    decoder = json.JSONDecoder(parse_constant=_refuse_constant)
     for line, source in enumerate(_lines(text, name), 1):
         try:
             if source.strip():
-                yield line, json.loads(source.removeprefix("\ufeff"))
+                yield line, decoder.decode(source.removeprefix("\ufeff"))
         except json.JSONDecodeError as error:
             message = f"{name}:{line}:{error.pos + 1}: not valid JSON: {error.msg}"
             raise InputError(message, hint="write one whole {...} on each line") from None
-        except (RecursionError, ValueError):
-            raise InputError(f"{name}:{line}: JSON is nested too deeply, or holds too long a number") from None
+        except (RecursionError, ValueError) as error:
+            cause = "nested too deeply" if isinstance(error, RecursionError) else error
+            raise InputError(f"{name}:{line}: not valid JSON: {cause}") from None
+
+
+def _refuse_constant(word: str) -> None:
+    raise ValueError(f"{word} is not a number; write null")
 
 
 def rows_of_sheet(records: Iterator[Record], name: str, expected: Collection[str] = ()) -> Iterator[Row]:
@@ -60,12 +66,18 @@ def rows_of_sheet(records: Iterator[Record], name: str, expected: Collection[str
 
 
 def _lines(text: TextIO, name: str) -> Iterator[str]:
+    fenced = False
     for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
+        if "\0" in line:
+            raise InputError(f"{name}:{number}: holds a NUL byte: binary, or UTF-16", hint=SAVE_AS_UTF8)
         if not is_text(line):
-            raise InputError(f"{name}:{number}: not UTF-8 text", hint=f"{SAVE_AS_UTF8}; a workbook, as .xlsx")
+            raise InputError(f"{name}:{number}: not UTF-8 text", hint=SAVE_AS_UTF8)
         if len(line) > MAX_LINE:
             raise InputError(f"{name}:{number}: the line is longer than the limit of {MAX_LINE // 2**20} MB")
-        yield line
+        if number == 1:
+            fenced = line.startswith("```")
+        # A table that was copied from a chat comes inside a Markdown fence.
+        yield "\n" if fenced and (number == 1 or line.strip() == "```") else line
 
 
 def _rows_of_workbook(stream: BinaryIO, name: str, expected: Collection[str]) -> Iterator[Row]:
@@ -73,7 +85,10 @@ def _rows_of_workbook(stream: BinaryIO, name: str, expected: Collection[str]) ->
 
     with open_sheets(stream, name) as sheets:
         tables = {title: _from_header(records, expected) for title, records in sheets.items()}
-        fit = {title: count_expected(header, expected) for title, (header, _) in tables.items() if header}
+        # A cover sheet or a sheet of notes has a single column.
+        fit = {
+            title: (count_expected(names, expected), len(names) > 1) for title, (names, _) in tables.items() if names
+        }
         best = [title for title in fit if fit[title] == max(fit.values())]
         if len(best) > 1:
             raise InputError(

@@ -5,8 +5,8 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
 
 from promptc.errors import InputError
 
@@ -17,7 +17,7 @@ SAVE_AS_UTF8 = "if it is text, save it as UTF-8"
 
 
 @contextmanager
-def opened(location: str | Path, name: str) -> Iterator[BinaryIO]:
+def opened(location: str | Path, name: str) -> Iterator[BufferedReader]:
     """Open a regular file, turning the system's errors into ones that name it."""
     try:
         mode = os.stat(location).st_mode  # noqa: PTH116 - a Path for each of many files costs more than the call

@@ -1,39 +1,16 @@
 """Walks a folder in a stable order, leaving out what a `.gitignore` lists and what is protected."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from pathlib import Path
 
 from promptc.errors import InputError
+from promptc.workspace.ignores import IgnoreFile, parse_ignore_file
 from promptc.workspace.protected import is_protected, is_protected_name
 
 Notify = Callable[[str], None]
 
-
-class _IgnoreFile:
-    def __init__(self, text: str) -> None:
-        from pathspec import GitIgnoreSpec
-
-        patterns = []
-        for line in text.splitlines():
-            try:
-                patterns += GitIgnoreSpec.from_lines([line]).patterns
-            except (ValueError, re.error):
-                continue  # git too passes over a line that is no valid pattern
-        self._spec = GitIgnoreSpec(patterns)
-        # Most paths match no line at all, which one joint expression tells far faster than a loop over the lines.
-        sources = [re.sub(r"\(\?P<\w+>", "(?:", p.regex.pattern) for p in patterns if p.regex]
-        self._mentions = re.compile("|".join(sources) or "(?!)").search
-
-    def verdict(self, path: str) -> bool | None:
-        """True when ignored, False when taken back by a `!` line, None when no line applies."""
-        return self._spec.check_file(path).include if self._mentions(path) else None
-
-
-_parse_ignore_file = lru_cache(maxsize=256)(_IgnoreFile)
-_Ignores = tuple[tuple[int, _IgnoreFile], ...]
+_Ignores = tuple[tuple[int, IgnoreFile], ...]
 """The ignore files in force, innermost first, each with the length of its folder's path."""
 
 
@@ -56,9 +33,9 @@ def walk(
         for name in sorted(entries):
             entry, path = entries[name], folder + name
             if entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
-                if wants_folder(path) and not is_protected_name(name) and not _ignored(path + "/", ignores):
+                if wants_folder(path) and not is_protected_name(name) and not _ignored(path, True, ignores):
                     subfolders.append((path + "/", ignores))
-            elif wants_file(path) and not is_protected_name(name) and not _ignored(path, ignores):
+            elif wants_file(path) and not is_protected_name(name) and not _ignored(path, False, ignores):
                 if not entry.is_file(follow_symlinks=False) and (fault := _fault_of_link(root, path)):
                     on_note(f"{path}: skipped, {fault}")
                 else:
@@ -71,13 +48,12 @@ def _with_ignore_file(ignores: _Ignores, file: Path, folder: str) -> _Ignores:
         text = file.read_text("utf-8-sig", "surrogateescape") if file.is_file() else ""
     except OSError as error:
         raise InputError(f"{file}: cannot be read: {error.strerror}") from None
-    rules = re.search(r"^[^#\s]", text, re.MULTILINE)
-    return ((len(folder), _parse_ignore_file(text)), *ignores) if rules else ignores
+    return ((len(folder), parse_ignore_file(text)), *ignores) if text else ignores
 
 
-def _ignored(path: str, ignores: _Ignores) -> bool:
+def _ignored(path: str, is_folder: bool, ignores: _Ignores) -> bool:
     for depth, file in ignores:
-        if (verdict := file.verdict(path[depth:])) is not None:
+        if (verdict := file.verdict(path[depth:], is_folder)) is not None:
             return verdict
     return False
 

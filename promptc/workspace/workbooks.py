@@ -54,7 +54,7 @@ def _as_typed(cell: Any) -> str:
         return value.isoformat(" ").removesuffix(" 00:00:00")
     if not isinstance(value, int | float):
         return str(value)
-    layout = cell.number_format
+    layout: str = cell.number_format
     if layout.endswith("%") and not layout.endswith("\\%"):
         return f"{value * 100:.15g}%"
     if value != int(value):
