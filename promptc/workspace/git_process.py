@@ -20,6 +20,8 @@ _SETTINGS = {
     "diff.suppressBlankEmpty": "false",
     "i18n.logOutputEncoding": "UTF-8",
     "log.showSignature": "false",
+    # Read back, to learn whether this git takes settings from the environment at all.
+    "promptc.guarded": "",
 }
 _ENVIRONMENT = {
     # A partial clone would otherwise fetch what it lacks, through a transport that it configures itself.
@@ -54,7 +56,13 @@ class GitProcess:
         if code == _FATAL:
             raise self._failure(errors)
         # No switch turns filters off, so each one that is configured is emptied by name.
-        names = self._run(("config", "--null", "--name-only", "--get-regexp", r"^filter\."), _SETTINGS)[1]
+        names = self._run(
+            ("config", "--null", "--name-only", "--get-regexp", r"^(filter\.|promptc\.guarded$)"), _SETTINGS
+        )[1]
+        if "promptc.guarded" not in names:
+            raise InputError(
+                "git 2.31 or later is needed", hint="an older git ignores the settings that keep it read-only"
+            )
         return _SETTINGS | {name: "false" if name.endswith(".required") else "" for name in names.split("\0") if name}
 
     def _run(self, arguments: tuple[str, ...], settings: dict[str, str]) -> tuple[int, str, str]:
