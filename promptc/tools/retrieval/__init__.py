@@ -1,0 +1,1 @@
+"""Search over the files of the workspace, by words and by meaning."""

@@ -1,0 +1,2 @@
+description: Adds agent_docs, which searches the workspace's documentation.
+tools: agent_docs

@@ -1,0 +1,2 @@
+description: Adds agent_github, which reads GitHub.
+tools: agent_github

@@ -1,0 +1,2 @@
+description: Adds agent_web, which searches the web.
+tools: agent_web

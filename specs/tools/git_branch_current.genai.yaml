@@ -1,0 +1,2 @@
+description: Names the git branch that is checked out.
+python: promptc.tools.git:branch_current
