@@ -1,0 +1,1 @@
+"""Answer text to data, edits and annotations. Pure functions: nothing here touches a file."""

@@ -1,0 +1,60 @@
+"""Recognises lines that stand in for text that the model did not write out."""
+
+import re
+
+_LONGEST = 200
+_DOTS = ("...", "…")
+_DRESS = " \t#/*<>!-;%()[]{}.…_\"'"
+_THING = (
+    r"(?:file|code|contents?|text|document|class(?:es)?|functions?|methods?|lines?|imports?|implementation|logic"
+    r"|module|script|config(?:uration)?|sections?|tests?|body|component|styles?|rules|entries|fields|data|readme)"
+)
+_SAME = (
+    r"(?:unchanged|unmodified|untouched|the same|same|as before|as above|as is|as it was|omitted|truncated|elided"
+    r"|not shown|for brevity|go(?:es)? here|here|continues?|follows?)"
+)
+_LINK = r"(?:(?:is|are|remains?|stays?|left|kept) )*"
+_OTHER = r"(?:existing|remaining|previous|original|unchanged|other)"
+_STANDS_IN = re.compile(
+    rf"(?:keep |leave )?(?:all |the |your )*(?:"
+    rf"(?:rest|remainder)(?: of (?:\w+ ){{0,3}}{_THING})?(?: {_LINK}{_SAME})+"
+    rf"|(?:rest|remainder) of (?:the |your |this )?(?:{_OTHER} )?(?:file|code|document|class|function|contents?)"
+    rf"|(?:{_OTHER} (?:\w+ )?{_THING}|everything else|everything (?:above|below))(?: {_LINK}{_SAME})+"
+    rf"|(?:existing|remaining|unchanged) (?:code|contents?)"
+    rf"|(?:\d+ (?:more )?)?{_THING}(?: [\d-]+)? {_LINK}(?:unchanged|omitted|truncated|the same)(?: for brevity)?"
+    rf"|(?:omitted|truncated) for brevity"
+    rf")(?: (?:above|below))?"
+)
+_ASIDE = re.compile(r"unchanged|same as before|no (?:other |further )?changes(?: (?:here|below|above))?")
+_HINT = re.compile(rf"\b(?:rest|remainder|{_OTHER}|unmodified|same|omitted|truncated|snip|brevity|more {_THING})\b")
+_TRAILING_COMMENT = re.compile(r"(?:\.\.\.|…|pass|\{)\s*(?:#|//|/\*)(.*)")
+
+
+def find_placeholder(before: str, after: str) -> str | None:
+    """The first line that is new in `after` and stands in for other text."""
+    old_lines = before.split("\n")
+    new_lines = after.split("\n")
+    known = set(map(str.strip, old_lines))
+    shrinks = len(new_lines) <= len(old_lines)
+    for line in map(str.strip, new_lines):
+        if line not in known and len(line) <= _LONGEST and _stands_in(line, shrinks, bool(before)):
+            return line
+    return None
+
+
+def _stands_in(line: str, shrinks: bool, existed: bool) -> bool:
+    if comment := _TRAILING_COMMENT.search(line):
+        line = "# " + comment[1]
+    words = " ".join(re.sub(r"[,:()]", " ", line.strip(_DRESS).lower()).split())
+    core = line.strip(_DRESS.replace(".…", "").replace("\"'", ""))
+    if not words:
+        # Dots alone are also Python, YAML and prose, so they count only where the file did not grow.
+        return existed and shrinks and core in _DOTS
+    aside = line.startswith(("#", "//", "/*", "{/*", "<!--", "--", ";", "%", "(", "["))
+    # Dots that touch a name are a spread, as in `...rest`.
+    leading_dots = core.startswith(("... ", "…")) or (aside and core.startswith("..."))
+    if leading_dots and _HINT.search(words):
+        return True
+    if aside and existed and shrinks and (_ASIDE.fullmatch(words) or (core.endswith(_DOTS) and _HINT.search(words))):
+        return True
+    return bool(_STANDS_IN.fullmatch(words)) and (aside or existed)
