@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from promptc.errors import InputError, RunError
+from promptc.models.call import complete
 from promptc.request import Reply
 from promptc.tools.retrieval import store
 from promptc.tools.retrieval.fuzz import fuzz_search
@@ -117,6 +118,13 @@ def test_vector_search_ranks_by_cosine(root):
     (best,) = context.run(vector_search, FILES["bread.md"], count=1)
     assert (best["path"], best["score"]) == ("bread.md", 1)
     assert {(request.model, request.api) for request in context.requests} == {("embeddings", "embedding")}
+
+
+def test_the_embedded_model_finds_a_passage_that_shares_no_word_with_the_query(root):
+    pytest.importorskip("onnxruntime")
+    context = Context(root, answer=lambda request: complete(request, context.settings))
+    assert paths(context.run(vector_search, "pastry recipes", count=1)) == ["bread.md"]
+    assert paths(context.run(vector_search, "ocean levels", count=1)) == ["sea.md"]
 
 
 def test_only_the_passages_around_a_change_are_embedded_again(root):

@@ -15,6 +15,8 @@ REQUIREMENTS = ("pandas>=2.2,<4", "matplotlib>=3.9,<4")
 VERSION = 1
 """Goes up when the requirements change."""
 INSTALL_SECONDS = 600
+# uv is to trust what the system does, as pip does. Its releases differ in the name that they read.
+_SYSTEM_CERTIFICATES = {"UV_SYSTEM_CERTS": "1", "UV_NATIVE_TLS": "1"}
 
 
 async def installed_packages(cache: Path, note: Callable[[str], None]) -> Path:
@@ -28,8 +30,9 @@ async def installed_packages(cache: Path, note: Callable[[str], None]) -> Path:
         scratch = Path(name)
         for command in _commands(scratch):
             # Run away from the workspace, whose own files must not choose the index or stand in for pip.
-            environment = {"UV_NATIVE_TLS": "1", **os.environ}
-            outcome = await run_process(command, INSTALL_SECONDS, cwd=scratch, env=environment)
+            outcome = await run_process(
+                command, INSTALL_SECONDS, cwd=scratch, env={**_SYSTEM_CERTIFICATES, **os.environ}
+            )
             if outcome.code:
                 cause = outcome.stopped or outcome.text.strip()[-600:]
                 raise RunError(
