@@ -54,6 +54,9 @@ def define(name: str, value: Any, /, **options: Any) -> Block:
     if any(isinstance(item, Mapping) for item in (value if isinstance(value, list) else [value])):
         return _data_block("def", name, value, read)
     found = list(_entries(value))
+    # Standard input with nothing in it is an empty value, while an empty file on disk is still a file.
+    if len(found) == 1 and (file := found[0].file) and file.location is None and not file.content.strip():
+        found = []
     entries = _selected(found, read)
     if isinstance(value, list) and all(entry.text is not None for entry in entries):
         kept = slices.ends(entries, read)
@@ -108,15 +111,14 @@ def _block(function: str, name: str, entries: Sequence[Entry], options: Options,
 def _entries(value: Any) -> Iterator[Entry]:
     if isinstance(value, File):
         table = "markdown" if value.suffix in kinds.WORKBOOKS else "csv" if value.is_table else None
-        # Standard input with nothing in it is an empty value, while an empty file on disk is still a file.
-        if value.location or value.content.strip():
-            yield Entry(None, value, value.language, table=table)
+        yield Entry(None, value, value.language, table=table)
     elif isinstance(value, Page):
         yield Entry(value.content if value.content.strip() else _NO_TEXT, value.file, where=f'page="{value.number}"')
     elif isinstance(value, Match | Chunk):
         text, file = str(value), value.file
         last = value.line + text.count("\n", 0, -1)
-        yield Entry(text, file, file.language if file else "", value.line, f'lines="{value.line}-{last}"')
+        page = f'page="{value.page}" ' if isinstance(value, Chunk) and value.page else ""
+        yield Entry(text, file, file.language if file else "", value.line, f'{page}lines="{value.line}-{last}"')
     elif _is_list(value):
         for item in value:
             yield from _entries(item)

@@ -14,6 +14,7 @@ class Body:
     def __init__(self, entry: Entry, options: Options) -> None:
         self._entry = entry
         self._options = options
+        self._name = entry.file.path if entry.file else "the table"
 
     def read(self, chars: int | None) -> tuple[str, bool]:
         """At least `chars` characters from the end that is kept, and whether that is all."""
@@ -42,7 +43,8 @@ class Body:
         """The rows that name a table's columns."""
         if self._entry.table is None:
             return ""
-        return self._joined(slices.header_of(self._source(_FIRST_READ, "head")[0][:_FIRST_READ], self._entry.table))
+        start = self._source(_FIRST_READ, "head")[0][:_FIRST_READ]
+        return self._joined(slices.header_of(start, self._entry.table, self._name))
 
     @cached_property
     def _slice(self) -> str | None:
@@ -57,7 +59,7 @@ class Body:
             if chars is not None and len(text) > chars:
                 text, is_all = text[:chars] if keep == "head" else text[-chars:], False
             # A row that is cut off at the edge of an excerpt is among the dropped ones, unless a quote hides its end.
-            rows = slices.slice_rows(text, table, options)
+            rows = slices.slice_rows(text, table, self._name, options)
             if is_all or chars is None or (rows and sum(len(row) for _, row in rows) < chars // 2):
                 return None if rows is None else self._joined(rows)
             chars *= 4

@@ -8,7 +8,7 @@ from promptc.compiler.context.blocks import Block
 from promptc.compiler.context.report import Layout, report
 from promptc.compiler.context.sections import Filled, Section
 from promptc.compiler.context.shares import share, tokens_of
-from promptc.compiler.pieces import Group, Piece
+from promptc.compiler.pieces import Piece
 from promptc.compiler.tokens import MESSAGE_TOKENS, REQUEST_TOKENS, count_request, surely_fits
 from promptc.errors import InputError
 from promptc.request import Message, ToolSchema
@@ -17,6 +17,7 @@ __all__ = ["Layout", "lay_out"]
 
 _UNUSED = 0.03
 """The part of the ceiling that may go unused, so that cuts can fall on line ends."""
+_LINE_TOKENS = 16
 _SEAM_TOKENS = 4
 """How far a block's count can be off, where its text joins the text around it."""
 
@@ -33,7 +34,7 @@ def lay_out(
     ceiling_name: str,
     encoding: str,
 ) -> Layout:
-    sections = [Section(block, encoding) for block in _blocks(pieces)]
+    sections = [Section(piece, encoding) for piece in pieces if isinstance(piece, Block)]
     draft = _Draft(pieces, sections, assemble, tools, schema, ceiling or 0, ceiling_name, encoding)
     fills = _whole(sections, ceiling)
     messages = None if fills is None else draft.messages(fills)
@@ -41,14 +42,6 @@ def lay_out(
         fills = draft.fit()
         messages = draft.messages(fills)
     return report(messages, sections, fills, ceiling_name) if sections else Layout(messages)
-
-
-def _blocks(pieces: Iterable[Piece]) -> Iterator[Block]:
-    for piece in pieces:
-        if isinstance(piece, Block):
-            yield piece
-        elif isinstance(piece, Group):
-            yield from _blocks(piece.pieces)
 
 
 def _whole(sections: Sequence[Section], chars: int | None) -> _Fills | None:
@@ -106,7 +99,8 @@ class _Draft:
         room -= MESSAGE_TOKENS * (len(messages) - len(self.messages(fixed)))
         unused = int(self.ceiling * _UNUSED)
         overhead = REQUEST_TOKENS + MESSAGE_TOKENS * len(messages)
-        spare = unused - overhead if unused >= overhead else unused
+        # The texts alone fill the ceiling that well too, unless it is so low that ordinary lines would be split.
+        spare = max(unused - overhead, min(unused, _LINE_TOKENS))
         best, most, corrected = fixed, base, False
         while room > 0:
             fills, messages, used = filled(room, spare)
@@ -151,10 +145,10 @@ def _all_fit(sections: Sequence[Section], room: int) -> bool:
     return True
 
 
-def _placed(pieces: Iterable[Piece], contents: Iterator[list[Piece]], nested: bool = False) -> list[Piece]:
+def _placed(pieces: Iterable[Piece], contents: Iterator[list[Piece]]) -> list[Piece]:
     """The pieces with each block replaced by its content, on lines of its own."""
     placed: list[Piece] = []
-    at_line_start, after_block, after_nothing = not nested, False, False
+    at_line_start, after_block, after_nothing = True, False, False
     for piece in pieces:
         if isinstance(piece, Block):
             content = next(contents)
@@ -164,9 +158,7 @@ def _placed(pieces: Iterable[Piece], contents: Iterator[list[Piece]], nested: bo
             # A block that shows nothing takes its line with it.
             after_nothing = at_line_start
             continue
-        if isinstance(piece, Group):
-            piece = Group(tuple(_placed(piece.pieces, contents, nested=True)))
-        elif after_nothing and isinstance(piece, str) and piece:
+        if after_nothing and isinstance(piece, str) and piece:
             piece, after_nothing = piece.removeprefix("\n"), False
         if piece == "":
             continue
@@ -174,4 +166,4 @@ def _placed(pieces: Iterable[Piece], contents: Iterator[list[Piece]], nested: bo
             placed.append("\n")
         placed.append(piece)
         at_line_start, after_block, after_nothing = isinstance(piece, str) and piece[-1] == "\n", False, False
-    return [*placed, "\n"] if nested and after_block else placed
+    return placed

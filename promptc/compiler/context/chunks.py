@@ -21,6 +21,8 @@ class Chunk:
     line: int
     endLine: int
     file: File | None = field(default=None, repr=False, compare=False)
+    page: int | None = None
+    """The page whose lines `line` counts, for a chunk of a page."""
 
     def __str__(self) -> str:
         return self.content
@@ -31,21 +33,23 @@ def chunk(value: Any, tokens: int, encoding: str) -> list[Chunk]:
     if not isinstance(tokens, int | float) or not tokens >= _FEWEST_TOKENS or tokens % 1 != 0:
         raise InputError(f"chunk(): tokens must be a whole number of {_FEWEST_TOKENS} or more, not {tokens!r:.60}")
     chunks = []
-    for text, file, line in _texts(value):
+    for text, file, line, page in _texts(value):
         for content in _split(text, int(tokens), encoding):
             path = file.path if file else None
-            chunks.append(Chunk(content, path, line, line + content.count("\n", 0, -1), file))
+            chunks.append(Chunk(content, path, line, line + content.count("\n", 0, -1), file, page))
             line += content.count("\n")
     return chunks
 
 
-def _texts(value: Any) -> Iterator[tuple[str, File | None, int]]:
+def _texts(value: Any) -> Iterator[tuple[str, File | None, int, int | None]]:
     if isinstance(value, str):
-        yield value, None, 1
+        yield value, None, 1, None
     elif isinstance(value, File):
-        yield value.content, value, 1
-    elif isinstance(value, Page | Chunk):
-        yield value.content, value.file, value.line if isinstance(value, Chunk) else 1
+        yield value.content, value, 1, None
+    elif isinstance(value, Page):
+        yield value.content, value.file, 1, value.number
+    elif isinstance(value, Chunk):
+        yield value.content, value.file, value.line, value.page
     elif isinstance(value, Iterable) and not isinstance(value, Mapping | bytes):
         for item in value:
             yield from _texts(item)

@@ -22,9 +22,9 @@ def plain(value: Any, on_file: Callable[[File], None], depth: int = 0) -> Any:
     if isinstance(value, int):
         return int(value)
     if isinstance(value, float):
-        # A number keeps a spelling of its own: version 1.10 is not 1.1.
-        return float(value) if math.isfinite(value) and str(value) == repr(float(value)) else Spelt(value)
+        return value if math.isfinite(value) else str(value)
     if isinstance(value, str | bytes | Structure):
+        # YAML writes no subclass of str, and str() alone may return one.
         return str.__str__(str(value))
     if isinstance(value, File):
         on_file(value)
@@ -34,15 +34,11 @@ def plain(value: Any, on_file: Callable[[File], None], depth: int = 0) -> Any:
             on_file(file)
         value = {name: getattr(value, name) for name in sorted(fields - {"file"})}
     if isinstance(value, Mapping):
-        return {str(key): plain(item, on_file, depth + 1) for key, item in value.items()}
+        return {str.__str__(str(key)): plain(item, on_file, depth + 1) for key, item in value.items()}
     if isinstance(value, Iterable):
         items = sorted(value, key=str) if isinstance(value, set | frozenset) else value
         return [plain(item, on_file, depth + 1) for item in items]
     return str(value)
-
-
-class Spelt(str):
-    """A number as it was typed. JSON has no way to keep the spelling but as text; YAML and tables do."""
 
 
 def write(data: Any, form: str) -> str:
@@ -67,23 +63,24 @@ def write(data: Any, form: str) -> str:
 def _yaml(data: Any) -> str:
     import yaml
 
-    class Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
-        pass
-
     def text(dumper: Any, value: str) -> Any:
         whole = value.encode(errors="replace").decode()
         return dumper.represent_scalar("tag:yaml.org,2002:str", whole, style="|" if "\n" in value else None)
 
-    def number(dumper: Any, value: Spelt) -> Any:
+    def number(dumper: Any, value: float) -> Any:
+        # A number may have a spelling of its own: version 1.10 is not 1.1.
         return dumper.represent_scalar(dumper.resolve(yaml.ScalarNode, str(value), (True, False)), str(value))
 
-    Dumper.add_representer(str, text)
-    Dumper.add_representer(Spelt, number)
-    written: str = yaml.dump(data, Dumper=Dumper, allow_unicode=True, sort_keys=False, width=2**30)
+    def dump(base: type) -> str:
+        dumper: Any = type("Dumper", (base,), {})
+        dumper.add_representer(str, text)
+        dumper.add_multi_representer(float, number)
+        return str(yaml.dump(data, Dumper=dumper, allow_unicode=True, sort_keys=False, width=2**30))
+
+    written = dump(getattr(yaml, "CSafeDumper", yaml.SafeDumper))
     if "\\U" in written:
         # libyaml escapes emoji, which PyYAML's own, slower writer leaves as they are.
-        slow = type("Slow", (yaml.SafeDumper,), {"yaml_representers": Dumper.yaml_representers})
-        written = yaml.dump(data, Dumper=slow, allow_unicode=True, sort_keys=False, width=2**30)
+        written = dump(yaml.SafeDumper)
     return written.removesuffix("\n...\n")
 
 
@@ -99,7 +96,9 @@ def _table(data: Any) -> tuple[list[str], list[list[str]]]:
 
 
 def _cell(value: Any) -> str:
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str | float):
+        return str(value)
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
 
 
 def _markdown_cell(cell: str) -> str:

@@ -14,8 +14,6 @@ Row = tuple[int, str]
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 # A quote opens a cell only at the cell's start, whatever the separator, and a line end inside it ends no row.
 _RECORD = re.compile(r'(?=[\s\S])(?:(?<![^,;\t|\n])"(?:[^"]|"")*+"|[^\n])*+\n?')
-_FILLED_CELL = re.compile(r'(?:"(?:[^"]|"")*+"|[^,;\t|\s])[^,;\t|]*')
-_LONGEST_TITLE = 10
 
 
 def ends(items: Sequence[_Item], options: Options) -> Sequence[_Item]:
@@ -30,24 +28,24 @@ def describe(options: Options, unit: str) -> str:
     return f"only the {' and '.join(f'{side} {count}' for side, count in sides.items() if count)} of its {unit}"
 
 
-def slice_rows(text: str, table: str | None, options: Options) -> list[Row] | None:
+def slice_rows(text: str, table: str | None, name: str, options: Options) -> list[Row] | None:
     """What a slice keeps of a text, a `csv` table or `markdown` tables. None when that is all of it."""
     kept: list[Row] = []
     dropped = False
-    for header, rows in _tables(text, table):
+    for header, rows in _tables(text, table, name):
         chosen = ends(rows, options)
         kept += [*header, *chosen]
         dropped |= len(chosen) < len(rows)
     return kept if dropped else None
 
 
-def header_of(text: str, table: str) -> list[Row]:
+def header_of(text: str, table: str, name: str) -> list[Row]:
     """The rows that name the columns of a text's only table."""
-    tables = list(_tables(text, table))
+    tables = list(_tables(text, table, name))
     return tables[0][0] if len(tables) == 1 else []
 
 
-def _tables(text: str, table: str | None) -> Iterator[tuple[list[Row], list[Row]]]:
+def _tables(text: str, table: str | None, name: str) -> Iterator[tuple[list[Row], list[Row]]]:
     """Each run of rows, after the rows that always stay."""
     if table is None:
         yield [], list(enumerate(_LINE.findall(text), 1))
@@ -56,10 +54,11 @@ def _tables(text: str, table: str | None) -> Iterator[tuple[list[Row], list[Row]
             rows = list(run)
             yield (rows[:2], rows[2:]) if is_table else (rows, [])
     else:
+        from promptc.workspace.separated import read_records
+
         rows = list(_records(text))
-        # A title above the header fills one cell, where the header fills several.
-        wide = (at for at, row in enumerate(rows[:_LONGEST_TITLE]) if len(_FILLED_CELL.findall(row[1])) > 1)
-        first = next(wide, 0) + 1
+        header_line, _ = next(read_records((line[0] for line in _LINE.finditer(text)), name, ()), (0, []))
+        first = sum(line <= header_line for line, _ in rows)
         yield rows[:first], rows[first:]
 
 
