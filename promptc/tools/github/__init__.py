@@ -1,0 +1,1 @@
+"""GitHub: read-only tools, and publishing to a pull request."""
