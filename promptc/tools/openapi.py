@@ -56,7 +56,7 @@ def _endpoint(service: OpenApiService, operation: Operation, home: Value | None,
     if service.url:
         return endpoint_of(service.url, context.settings)
     # What a document says is never searched for `${env:}`: only a spec may read the environment.
-    server = operation.servers[0] if operation.servers else {"url": "/"}
+    server: Json = operation.servers[0] if operation.servers else {"url": "/"}
     text = server["url"]
     for name, variable in server.get("variables", {}).items():
         text = text.replace(f"{{{name}}}", str(variable["default"]))

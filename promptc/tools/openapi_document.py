@@ -116,7 +116,7 @@ class _Definitions:
         self._waiting: list[str] = []
 
     def argument(self, parameter: Json) -> Json:
-        media = next(iter(parameter.get("content", {}).values()), {})
+        media: Json = next(iter(parameter.get("content", {}).values()), {})
         schema: Json = self._convert(resolve(parameter.get("schema", media.get("schema", {})), self._document))
         return schema | ({"description": parameter["description"]} if parameter.get("description") else {})
 
