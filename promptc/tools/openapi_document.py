@@ -117,7 +117,7 @@ class _Definitions:
 
     def argument(self, parameter: Json) -> Json:
         media: Json = next(iter(parameter.get("content", {}).values()), {})
-        schema: Json = self._convert(resolve(parameter.get("schema", media.get("schema", {})), self._document))
+        schema: Json = self._convert(resolve(parameter.get("schema") or media.get("schema") or {}, self._document))
         return schema | ({"description": parameter["description"]} if parameter.get("description") else {})
 
     def used(self) -> Json:
