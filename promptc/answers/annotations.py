@@ -12,7 +12,7 @@ _COMMAND = re.compile(
     re.MULTILINE | re.IGNORECASE | re.ASCII,
 )
 _FIELD = re.compile(
-    r"(?:^|[,\s])(file|line|end_?line|col|column|end_?col(?:umn)?|title|code) ?=|,\s?(\w{1,30})=", re.IGNORECASE
+    r"(?:^|,\s?|\s)(file|line|end_?line|col|column|end_?col(?:umn)?|title|code) ?=|,\s?(\w{1,30})=", re.IGNORECASE
 )
 _ESCAPES = {"%25": "%", "%0A": "\n", "%0D": "\r", "%3A": ":", "%2C": ","}
 _NUMBERS = re.compile(r"\[?L?(\d{1,9})\]?(?: ?[-–] ?L?(\d{1,9}))?")

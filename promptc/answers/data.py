@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import islice
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _MOST_FAULTS = 20
 _LONGEST_FAULT = 300
+_ONE_LINE_FENCE = re.compile(r"```(?:json)?(.*)```")
 
 
 def read_data(text: str, schema: Mapping[str, Any]) -> tuple[Any, list[str]]:
@@ -22,6 +24,8 @@ def read_data(text: str, schema: Mapping[str, Any]) -> tuple[Any, list[str]]:
     text = text.removeprefix("\ufeff").strip()
     if text.startswith("<think>"):
         text = text.partition("</think>")[2].strip()
+    if one_line := _ONE_LINE_FENCE.fullmatch(text):
+        text = one_line[1]
     try:
         value = parse_json(text)
     except ValueError as error:
@@ -43,7 +47,11 @@ def read_data(text: str, schema: Mapping[str, Any]) -> tuple[Any, list[str]]:
 def parse_json(text: str) -> Any:
     """Strict JSON. Raises ValueError, also for NaN, a number out of range and a key that is given twice."""
     try:
-        return _DECODER.decode(text)
+        value = _DECODER.decode(text)
+        if "\\ud" in text.lower():
+            # Half a surrogate pair parses, but could never be printed or saved.
+            json.dumps(value, ensure_ascii=False).encode()
+        return value
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
 

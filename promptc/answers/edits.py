@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from promptc.answers.diffs import read_diff
 from promptc.answers.fences import Fence, last_line, read_fences
-from promptc.answers.labels import bare_path, gives_range, read_info, read_label
+from promptc.answers.labels import announced_path, bare_path, gives_range, read_info, read_label
 from promptc.answers.proposals import ProposedEdit, UnreadableError
 from promptc.answers.search_blocks import SEARCH_LINE, read_search_block, read_search_blocks
 from promptc.errors import Fault, Position, RefusedError
@@ -14,12 +14,12 @@ from promptc.errors import Fault, Position, RefusedError
 __all__ = ["ProposedEdit", "near_edits", "read_edits"]
 
 _MOST_FAULTS = 50
-_DIFF_START = re.compile(r"\n*+(?:diff --git |--- .*\n\+\+\+ |@@ -\d|@@.*@@.*\n[-+ ])")
+_DIFF_START = re.compile(r"\n*+(?:diff --git |--- .*\n\+\+\+ |@@[^@\n]*+@@.*+\n[-+ \n])")
 _IN_PROSE = re.compile(
     r"^(?:(<{5,}+) ?SEARCH[ \t]*+$"
-    r"|(?P<diff>--- .*+\n\+\+\+ .*+\n@@.*+(?:\n++[-+ @\\].*+|\n++(?:diff --git|index|new file) .*+)*+)"
-    r"|(?P<stray>@@ -\d.*@@|[ \t]*+(?:<{5,}+ ?SEARCH|>{5,}+ ?REPLACE)[ \t]*+$)"
-    r"|(?P<label>[#*` ]*+FILE[: ].*+))",
+    r"|(?P<diff>--- .*+\n\+\+\+ .*+\n@@.*+(?:\n(?:\n++(?![-+] \S|---\n))?[-+ @\\].*+|\n++(?:diff --git|index|new file) .*+)*+)"
+    r"|(?P<stray>@@ -\d[^@\n]*+@@|[ \t]*+(?:<{5,}+ ?SEARCH|>{5,}+ ?REPLACE)[ \t]*+$)"
+    r"|(?P<label>[#*` ]*+(?:FILE|File)[: ].*+))",
     re.MULTILINE,
 )
 _HAS_BODY = re.compile(r"\s*+(?:<{5}|--- |diff --git |::)")
@@ -86,7 +86,7 @@ def _wraps_answer(fence: Fence) -> bool:
     """Whether the model put its whole answer, labels and all, into one fence."""
     first = fence.content.lstrip().partition("\n")[0]
     plain = fence.closed and not read_label(fence.label) and not read_info(fence.info)
-    return plain and "FILE" in first and read_label(first) is not None
+    return plain and first.lstrip("*").startswith("FILE") and read_label(first) is not None
 
 
 def _in_fence(fence: Fence, patched: str | None) -> list[ProposedEdit]:
@@ -139,7 +139,9 @@ def _in_prose(prose: str, base: int) -> Iterator[ProposedEdit | _Unread]:
                 label = read_label(found["label"])
                 path = label.path if label else None
                 if label and not label.problem and not _HAS_BODY.match(prose, offset):
-                    raise UnreadableError(f"the label for {label.path} has no fence directly under it")
+                    # In a review, "File a.py:" is just as likely to head a list of remarks.
+                    message = f"the label for {label.path} has no fence directly under it"
+                    yield _Unread(base + found.start(), message, refuses="FILE" in found["label"])
             elif found["stray"]:
                 raise UnreadableError("part of a diff or SEARCH block stands outside any edit")
             elif found["diff"]:
@@ -157,7 +159,7 @@ def _in_prose(prose: str, base: int) -> Iterator[ProposedEdit | _Unread]:
 
 
 def _resemblance(fence: Fence) -> str:
-    if path := bare_path(fence.label) or bare_path(fence.info.partition(":")[2]):
+    if path := bare_path(fence.label) or announced_path(fence.label) or bare_path(fence.info.partition(":")[2]):
         return f"the block for {path} has no 'FILE path:' line"
     if fence.language == "diff":
         return "the diff names no file"

@@ -95,48 +95,56 @@ def _closer(
     def can_close(mark: _Mark) -> bool:
         return mark.run.startswith(opener.run) and mark.indent <= opener.indent
 
-    depth = quotes = 0
+    inner: list[str] = []
+    quotes = 0
     previous = opener
     index += 1
     while index < len(marks):
         mark = marks[index]
-        if index in partners and not text[previous.end : mark.start].strip():
+        if index in partners and previous is marks[index - 1] and not text[previous.end : mark.start].strip():
             index = partners[index]
             previous = marks[index]
         elif can_close(mark):
-            above = text[previous.end : mark.start]
-            previous = mark
+            above, previous = text[previous.end : mark.start], mark
             quotes += above.count('"""') if language in ("py", "python") else 0
-            if mark.info:
-                depth += 1
-            elif depth:
-                depth -= 1
+            if inner and len(mark.run) < len(inner[-1]):
+                pass
+            elif mark.info:
+                inner.append(mark.run)
+            elif inner:
+                inner.pop()
             else:
-                following = marks[index + 1] if index + 1 < len(marks) else None
-                if not (named or markdown) or following is None or following.info or not can_close(following):
+                ahead = marks[index + 1 : index + 3]
+                if not (named or markdown) or not ahead or ahead[0].info or not can_close(ahead[0]):
                     return index, False
-                opens = _opens_inner(above, text[mark.end : following.start], markdown, in_string=quotes % 2 == 1)
+                below = text[mark.end : ahead[0].start]
+                paired = len(ahead) == 2 and not ahead[1].info
+                opens = _opens_inner(above, below, markdown, in_string=quotes % 2 == 1, paired=paired)
                 if not opens:
                     return index, opens is None
-                depth += 1
-        else:
-            previous = mark if mark.run[0] == ">" else previous
+                inner.append(mark.run)
         index += 1
     return index, False
 
 
-def _opens_inner(above: str, below: str, markdown: bool, in_string: bool) -> bool | None:
+def _opens_inner(above: str, below: str, markdown: bool, in_string: bool, paired: bool) -> bool | None:
     """Whether a bare fence starts a block inside the file, by the text on each side. None when the signs conflict.
 
-    Prose leads into a block with a colon or a blank line, while code sits tight against both of its fences.
+    Prose leads into a block with a colon, a heading or a blank line, while code sits tight against its fences.
+    `paired` says that the next fence has one after it, so that it could start a block of the answer's own.
     """
     if not below.strip() or read_label(last_line(below)):
         return False
-    led_into = above.endswith((":\n", "\n\n"))
     tight = not below.startswith("\n") and not below.endswith((":\n", "\n\n"))
-    if in_string or (tight and markdown):
+    sentence = below.endswith(".\n") and below[-3:-2].isalpha()
+    if in_string or (markdown and tight and not sentence):
         return True
-    return None if led_into and (markdown or tight) else False
+    led_into = above.endswith((":\n", "\n\n")) or last_line(above).startswith("#")
+    spaced = below.startswith("\n") and below.endswith("\n\n")
+    if not paired or read_label(last_line(above)):
+        return None
+    doubtful = (tight or (led_into and not spaced)) if markdown else (tight and (led_into or not sentence))
+    return None if doubtful else False
 
 
 def _dedent(content: str, indent: int) -> str:

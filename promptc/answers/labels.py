@@ -10,8 +10,8 @@ _KEYWORD = re.compile(
     r"(?P<word>file(?: ?name| ?path)?|diff)(?: \d{1,3}(?=[*_]*:))?[*_]*(?:(?P<colon> ?:)[*_]*\s*|\s+)(?P<rest>.+)",
     re.IGNORECASE,
 )
-_QUOTED = re.compile(r"[*_]*(?:`([^`]+)`|\"([^\"]+)\"|'([^']+)'|“([^”]+)”|\[([^]]+)\]\([^)]*\))[*_]*(.*)")
-_REMARK = re.compile(r"(.+?)[*:]*\s+(\(.*\)|[-–—] .*|lines? \d.*)", re.IGNORECASE)
+_QUOTED = re.compile(r"[*_]*+(?:`([^`]+)`|\"([^\"]+)\"|'([^']+)'|“([^”]+)”|\[([^]]+)\]\([^)]*\))[*_]*(.*)")
+_REMARK = re.compile(r"(.*?[^*:])[*:]*+ (\(.*\)|[-–—] .*|lines? \d.*)", re.IGNORECASE)
 _PATH = re.compile(r"[^\s`*\"]*(?:\.[A-Za-z0-9][\w+-]*|[/\\][\w.+-]+)")
 _RANGE_SUFFIX = re.compile(r"(.+?)(?::L?|#L)\d+(?:[-:–]L?\d+)?")
 _PART = re.compile(
@@ -21,6 +21,8 @@ _PART = re.compile(
 )
 _ATTRIBUTE = re.compile(r"\b(?:file|filename|path)=(?:\"([^\"]+)\"|'([^']+)'|([^\s\"']+))")
 _CHANGE = re.compile(r"\b(?:updated|now|new|becomes|changed|fixed|modified|corrected|rewritten)\b", re.IGNORECASE)
+_GONE = re.compile(r"\W*(?:deleted?|removed?|renamed?|moved?)(?: (?:this )?file| to .*| from .*)?\)?", re.IGNORECASE)
+_SENTENCE = re.compile(r".*[.!:] (?=[*`]*FILE )")
 _PROSE = re.compile(
     r"(?:contents?|structure|tree|layout|list(?:ing)?|summary|overview|changes|format|names?|path|output|example"
     r"|is|are|as|of|in|to|the|for|has|from|with|at|and|was|should|called|named|contains)",
@@ -52,7 +54,7 @@ def read_label(line: str) -> Label | None:
         if not remark or _REMARK.fullmatch(f"x {remark}"):
             return _label(path, remark, diff)
         return _unclear(path, remark, deliberate)
-    path, remark = split.groups() if (split := _REMARK.fullmatch(rest)) else (rest, "")
+    path, remark = split.groups() if (split := _REMARK.fullmatch(rest)) and _is_name(split[1]) else (rest, "")
     path = path.strip("*`,").replace("\\_", "_")
     words = path.split()
     if not words:
@@ -60,9 +62,12 @@ def read_label(line: str) -> Label | None:
     if len(words) == 1:
         is_name = not _PROSE.fullmatch(path) and (deliberate or path.isupper() or path.endswith("file"))
         return _label(path, remark, diff) if is_name or _is_path(path) else None
-    if _is_path(words[-1]) and not any(map(_PROSE.fullmatch, words)) and not re.search(r"\.\w", words[0]):
+    prose = any(map(_PROSE.fullmatch, words[:1] if deliberate and "/" in words[0] else words))
+    if _is_path(words[-1]) and not prose and not re.search(r"\.\w", words[0]):
         return _label(path, remark, diff)
-    return _unclear(words[0], " ".join(words[1:]), deliberate) if _is_path(words[0].rstrip(":,")) else None
+    if _is_path(words[0].rstrip(":,")):
+        return _unclear(words[0], " ".join(words[1:]), deliberate)
+    return _unclear(path, "", deliberate) if _is_path(words[-1]) and not _PROSE.fullmatch(words[0]) else None
 
 
 def read_info(info: str) -> Label | None:
@@ -83,10 +88,19 @@ def bare_path(line: str) -> str | None:
     return path if _PATH.fullmatch(path) else None
 
 
+def announced_path(line: str) -> str | None:
+    """The path in a sentence such as "Here is the updated `a.py`:"."""
+    if len(line) > _LONGEST_LABEL or not line.endswith(":") or not _CHANGE.search(line):
+        return None
+    return next(filter(None, map(bare_path, line.split())), None)
+
+
 def _undressed(line: str) -> str:
     """The line without the list marks, heading marks and emphasis around it."""
     if len(line) > _LONGEST_LABEL:
         return ""
+    if sentence := _SENTENCE.match(line):
+        line = line[sentence.end() :]
     lead = _LEAD.match(line)
     start = lead.end() if lead else 0
     text = " ".join(line[start:].split())
@@ -95,13 +109,18 @@ def _undressed(line: str) -> str:
     return text.replace("`", "") if text.startswith("`") else text
 
 
+def _is_name(text: str) -> bool:
+    """Whether the text can be all of a file's name, unlike the `01` of `01 - intro.md`."""
+    return _is_path(text.rpartition(" ")[2].strip("*`")) or text.isupper() or text.endswith("file")
+
+
 def _is_path(word: str) -> bool:
     return bool(_PATH.fullmatch(word) or _RANGE_SUFFIX.fullmatch(word))
 
 
 def _label(path: str, remark: str, diff: bool) -> Label:
     ranged = _RANGE_SUFFIX.fullmatch(path)
-    if re.search(r"\b(?:deleted?|removed?|renamed?|moved?)(?: file| to .*| from .*)?\)?$", remark, re.IGNORECASE):
+    if _GONE.fullmatch(remark):
         return Label(path, problem="an answer cannot delete or rename a file")
     if re.fullmatch(r"\(?(?:before|original|old|current)(?: version| contents?| code)?\)?", remark, re.IGNORECASE):
         return Label(path, problem=f"the block is marked {remark}, so it is not the new content")

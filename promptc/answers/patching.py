@@ -49,9 +49,20 @@ def _whole(edit: ProposedEdit, before: str | None) -> str:
     marker = re.compile(r"^[ \t]*+(?:<{5,}+ ?SEARCH|>{5,}+ ?REPLACE)[ \t]*+$", re.MULTILINE)
     if before and marker.search(edit.text) and not SEARCH_LINE.search(before):
         raise RefusedError(f"{edit.path}: the fence mixes SEARCH blocks with other text")
+    if before and _is_unmarked_diff(edit.text, before):
+        raise RefusedError(f"{edit.path}: the fence holds a diff, but is not marked as one")
     text = without_echo(edit.text.removeprefix("\ufeff"), before, edit.path)
     # A fence cannot show that a file has no final line end, so that alone is no change.
     return before if before and text == before + "\n" and not before.endswith("\n") else text
+
+
+def _is_unmarked_diff(text: str, before: str) -> bool:
+    """Whether every line has a diff's sign, and some are the file's own lines behind that sign."""
+    signed = re.compile(r"(?:[-+ @].*+\n?+|\n)*+")
+    if not signed.fullmatch(text) or signed.fullmatch(before) or "\n+" not in "\n" + text:
+        return False
+    known = set(before.split("\n"))
+    return any(line[1:].strip() and line[1:] in known for line in text.split("\n"))
 
 
 def _patched(text: str, edit: ProposedEdit) -> str:

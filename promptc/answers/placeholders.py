@@ -11,7 +11,7 @@ _THING = (
 )
 _SAME = (
     r"(?:unchanged|unmodified|untouched|the same|same|as before|as above|as is|as it was|omitted|truncated|elided"
-    r"|not shown|for brevity|go(?:es)? here|here|continues?|follows?)"
+    r"|do(?:es)? not change|not changed|not shown|for brevity|go(?:es)? here|here|continues?|follows?)"
 )
 _LINK = r"(?:(?:is|are|remains?|stays?|left|kept) )*"
 _OTHER = r"(?:existing|remaining|previous|original|unchanged|other)"
@@ -35,7 +35,8 @@ def find_placeholder(before: str, after: str) -> str | None:
     old_lines = before.split("\n")
     new_lines = after.split("\n")
     known = set(map(str.strip, old_lines))
-    shrinks = len(new_lines) <= len(old_lines)
+    lost = known - set(map(str.strip, new_lines))
+    shrinks = bool(before) and (len(new_lines) <= len(old_lines) or 2 * len(lost) > len(known))
     for line in map(str.strip, new_lines):
         if line not in known and len(line) <= _LONGEST and _stands_in(line, shrinks, bool(before)):
             return line
@@ -48,13 +49,13 @@ def _stands_in(line: str, shrinks: bool, existed: bool) -> bool:
     words = " ".join(re.sub(r"[,:()]", " ", line.strip(_DRESS).lower()).split())
     core = line.strip(_DRESS.replace(".…", "").replace("\"'", ""))
     if not words:
-        # Dots alone are also Python, YAML and prose, so they count only where the file did not grow.
-        return existed and shrinks and core in _DOTS
+        # Dots alone are also Python, YAML and prose, so they count only where old text went missing.
+        return shrinks and core in _DOTS
     aside = line.startswith(("#", "//", "/*", "{/*", "<!--", "--", ";", "%", "(", "["))
     # Dots that touch a name are a spread, as in `...rest`.
-    leading_dots = core.startswith(("... ", "…")) or (aside and core.startswith("..."))
+    leading_dots = core.startswith(("... ", "…")) or (aside and line[0] not in "([" and core.startswith("..."))
     if leading_dots and _HINT.search(words):
         return True
-    if aside and existed and shrinks and (_ASIDE.fullmatch(words) or (core.endswith(_DOTS) and _HINT.search(words))):
+    if aside and shrinks and (_ASIDE.fullmatch(words) or (core.endswith(_DOTS) and _HINT.search(words))):
         return True
     return bool(_STANDS_IN.fullmatch(words)) and (aside or existed)

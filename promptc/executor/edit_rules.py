@@ -15,6 +15,7 @@ from promptc.workspace.secrets import REDACTED_PREFIX
 from promptc.workspace.text import looks_like_text, read_bytes
 from promptc.workspace.writes import STATE
 
+_LONGEST_NAME = 255
 _ELSEWHERE = re.compile(r"[A-Za-z]:|[/\\]{2}|~[^/\\]*[/\\]")
 _UNFIT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _NOT_PORTABLE = re.compile(r'[<>:"|?*]|[. ](?:/|$)')
@@ -26,6 +27,8 @@ def target_path(spelt: str, workspace: Workspace, allowed: Sequence[str] | None)
     """The file that a path really leads to, from the workspace root, if it may be written."""
     if _UNFIT.search(spelt) or spelt.endswith(("/", "\\")):
         raise RefusedError(f"{spelt!r} is not the name of a file")
+    if max(len(name.encode()) for name in spelt.split("/")) > _LONGEST_NAME:
+        raise RefusedError(f"{spelt[:40]}…: the name is too long")
     if _ELSEWHERE.match(spelt):
         raise RefusedError(f"{spelt}: outside the workspace")
     path = workspace.relative(workspace.resolve(spelt))

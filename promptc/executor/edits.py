@@ -1,6 +1,5 @@
 """From proposed edits to checked ones, and from those to files."""
 
-import difflib
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from promptc.plan import SeenFile
 from promptc.workspace import Match, Workspace
 from promptc.workspace.text import normalize
 from promptc.workspace.writes.disk import digest
+from promptc.workspace.writes.line_diff import unified_hunks
 from promptc.workspace.writes.line_ends import styled_like
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -44,7 +44,7 @@ class Edit:
         """A unified diff with LF line ends."""
         old, new = (_LINE.findall(normalize(text or "")) for text in (self.before, self.after))
         header = f"--- {'/dev/null' if self.before is None else 'a/' + self.path}\n+++ b/{self.path}\n"
-        lines = list(difflib.unified_diff(old, new))[2:]
+        lines = unified_hunks(old, new)
         return header + "".join(
             line if line[-1] == "\n" else f"{line}\n\\ No newline at end of file\n" for line in lines
         )
