@@ -17,7 +17,8 @@ _MOST_FAULTS = 50
 _DIFF_START = re.compile(r"\n*+(?:diff --git |--- .*\n\+\+\+ |@@[^@\n]*+@@.*+\n[-+ \n])")
 _IN_PROSE = re.compile(
     r"^(?:(<{5,}+) ?SEARCH[ \t]*+$"
-    r"|(?P<diff>--- .*+\n\+\+\+ .*+\n@@.*+(?:\n(?:\n++(?![-+] \S|---\n))?[-+ @\\].*+|\n++(?:diff --git|index|new file) .*+)*+)"
+    r"|(?P<diff>--- .*+\n\+\+\+ .*+\n@@.*+(?:\n(?:\n++(?![-+] \S|---\n))?[-+ @\\].*+"
+    r"|\n++(?:diff --git|index|new file) .*+)*+)"
     r"|(?P<stray>@@ -\d[^@\n]*+@@|[ \t]*+(?:<{5,}+ ?SEARCH|>{5,}+ ?REPLACE)[ \t]*+$)"
     r"|(?P<label>[#*` ]*+(?:FILE|File)[: ].*+))",
     re.MULTILINE,

@@ -34,10 +34,11 @@ def review_edits(edits: Sequence[Edit], workspace: Workspace, *, apply: bool, qu
 
 def _preview(edit: Edit, redacted: bool) -> Iterator[tuple[str, str]]:
     """A preview that nobody is asked about may end up in a CI log, so it shows no credential."""
-    if redacted:
-        edit = Edit(edit.path, edit.before and redact(edit.before)[0], redact(edit.after)[0], checks=edit.checks)
-    for number, line in enumerate(edit.diff().removesuffix("\n").split("\n")):
+    shown = Edit(edit.path, edit.before and redact(edit.before)[0], redact(edit.after)[0]) if redacted else edit
+    for number, line in enumerate(shown.diff().removesuffix("\n").split("\n")):
         yield line, "bold" if number < 2 else _STYLES.get(line[:1], "")
+    if shown.after != edit.after:
+        yield "credentials in this file are hidden, and so is any change to them", "dim"
     for command in edit.checks:
         yield f"check: {shlex.join(command)}", "dim"
 

@@ -20,7 +20,7 @@ _ELSEWHERE = re.compile(r"[A-Za-z]:|[/\\]{2}|~[^/\\]*[/\\]")
 _UNFIT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _NOT_PORTABLE = re.compile(r'[<>:"|?*]|[. ](?:/|$)')
 _OWN = re.compile(r"(?:^|/)(?:\.promptc(?:/|$)|promptc\.ya?ml$)|\.(?:genai\.ya?ml|prompty)$")
-_MARKER = re.compile("|".join(map(re.escape, (REDACTED_PREFIX, *CUT_MARKS.values()))))
+_MARKER = re.compile("|".join(map(re.escape, (REDACTED_PREFIX, " left out for lack of room", *CUT_MARKS.values()))))
 
 
 def target_path(spelt: str, workspace: Workspace, allowed: Sequence[str] | None) -> str:

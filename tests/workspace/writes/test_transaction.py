@@ -64,8 +64,9 @@ def die():
 def before_each_step(patch, act, names=STEPS):
     count = itertools.count()
     for name in names:
+        real = getattr(os, name)
 
-        def step(*arguments, real=getattr(os, name), **options):
+        def step(*arguments, real=real, **options):
             act(next(count))
             return real(*arguments, **options)
 
