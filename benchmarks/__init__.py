@@ -1,0 +1,1 @@
+"""Times promptc beside its peers. Run `python -m benchmarks --help`."""
