@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 from promptc.errors import InputError
 from promptc.local import CONTEXT_WINDOW, LONGEST_ANSWER
 from promptc.local.convert import convert
-from promptc.local.guide import Guide
+from promptc.local.guide import Guide, grammar_for
 from promptc.local.job import Job
 from promptc.local.store import model_folder
 from promptc.local.transcript import Transcript
@@ -28,8 +28,8 @@ class ChatModel:
         self._tokenizer = Tokenizer.from_str(source)
         # Only `_prompt` may write the marks between turns. In a message they are ordinary text.
         self._tokenizer.encode_special_tokens = True
-        self._start = self._tokenizer.token_to_id("<|im_start|>")
-        self._end = self._tokenizer.token_to_id("<|im_end|>")
+        marks = {mark.content: token for token, mark in self._tokenizer.get_added_tokens_decoder().items()}
+        self._start, self._end = marks["<|im_start|>"], marks["<|im_end|>"]
         self._vocabulary = LLTokenizer(source, eos_token=self._end)
         self._generator: Any = None
         self._cached: set[tuple[int, ...]] = set()
@@ -42,7 +42,7 @@ class ChatModel:
                 f"the request has {len(prompt):,} tokens, and the embedded model reads at most {CONTEXT_WINDOW:,}",
                 hint="lower flexTokens, or choose a larger model",
             )
-        guide = None if job.schema is None else Guide(self._vocabulary, job.schema)
+        guide = Guide(self._vocabulary, grammar) if (grammar := grammar_for(job)) else None
         limit = min(job.max_tokens or LONGEST_ANSWER, CONTEXT_WINDOW - len(prompt))
         transcript = Transcript(self._vocabulary, limit, job.stop, emit)
         self._load(job)
@@ -55,7 +55,7 @@ class ChatModel:
         def encode(text: str) -> list[int]:
             return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
-        tokens = []
+        tokens: list[int] = []
         for role, text in turns:
             tokens += [self._start, *encode(f"{role}\n{text}"), self._end, *encode("\n")]
         return [*tokens, self._start, *encode("assistant\n")]

@@ -1,5 +1,6 @@
-"""Holds an answer to a JSON Schema, token by token, and ends the values that a small model would never end."""
+"""Holds an answer to its schema, token by token, and ends the values that a small model would never end."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,6 +10,7 @@ from llguidance import LLMatcher, LLTokenizer
 from numpy.typing import NDArray
 
 from promptc.errors import InputError
+from promptc.local.job import Job
 
 LONGEST_REPEAT = 48
 LONGEST_VALUE = 400
@@ -16,20 +18,32 @@ LONGEST_VALUE = 400
 _ESCAPE = re.compile(rb"\\.")
 
 
+# Fixed separators leave no room for endless whitespace. Keywords that llguidance lacks are left to the validation that
+# follows every answer.
+_STYLE = {
+    "whitespace_flexible": False,
+    "item_separator": ", ",
+    "key_separator": ": ",
+    "coerce_one_of": True,
+    "lenient": True,
+}
+
+
+def grammar_for(job: Job) -> str | None:
+    """What the answer must be, in llguidance's Lark, or None when it is free."""
+
+    def value(schema: Mapping[str, Any]) -> str:
+        return f"%json {json.dumps({**_closed(schema), 'x-guidance': _STYLE})}"
+
+    if job.functions:
+        calls = [f'{json.dumps(name + "(")} {value(schema)} ")"' for name, schema in job.functions.items()]
+        choices = " | ".join([*calls, json.dumps(job.instead)] if job.instead else calls)
+        return rf'start: "First step: " /[^\n"]{{1,100}}\n/ ({choices})'
+    return None if job.schema is None else f"start: {value(job.schema)}"
+
+
 class Guide:
-    def __init__(self, tokenizer: LLTokenizer, schema: Mapping[str, Any]) -> None:
-        # Fixed separators leave no room for endless whitespace. Keywords that llguidance lacks are left to the
-        # validation that follows every answer.
-        grammar = LLMatcher.grammar_from_json_schema(
-            _closed(schema),
-            overrides={
-                "whitespace_flexible": False,
-                "item_separator": ", ",
-                "key_separator": ": ",
-                "coerce_one_of": True,
-                "lenient": True,
-            },
-        )
+    def __init__(self, tokenizer: LLTokenizer, grammar: str) -> None:
         self._tokenizer = tokenizer
         self._matcher = LLMatcher(tokenizer, grammar, log_level=0)
         self._tokens: list[int] = []
@@ -69,10 +83,10 @@ class Guide:
         if in_string:
             return "" if self._quotes(cycle or self._tokens[-LONGEST_VALUE:]) else '"'
         if cycle is None:
-            return "]}," if self._tokenizer.decode_bytes(self._tokens[-LONGEST_VALUE:]).isdigit() else ""
+            return "],}" if self._tokenizer.decode_bytes(self._tokens[-LONGEST_VALUE:]).isdigit() else ""
         repeated = self._tokenizer.decode_bytes(cycle)
         if repeated.isdigit():
-            return ",]}"
+            return "],}"
         # A list that repeats its items is ended between two of them, never inside a number.
         return "]" if repeated.count(b",") else ""
 

@@ -1,12 +1,13 @@
 """What the chat model is asked to do, as plain data that crosses to its process."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from promptc.errors import InputError
 
-_ROLES = {"developer": "system", "tool": "user"}
+_REPEATED_CHARACTERS = 400
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,9 @@ class Job:
     turns: Sequence[tuple[str, str]]
     """Role and text."""
     schema: Mapping[str, Any] | None = None
+    functions: Mapping[str, Mapping[str, Any]] | None = None
+    """Names and schemas. The answer must be a `First step:` line, and then `name({...})` or the word in `instead`."""
+    instead: str | None = None
     max_tokens: int | None = None
     temperature: float = 0.0
     top_p: float = 1.0
@@ -24,18 +28,43 @@ class Job:
 
 def read_job(messages: Sequence[Mapping[str, Any]], options: Mapping[str, Any]) -> Job:
     """The job that an OpenAI-style request asks for."""
-    turns = [(_ROLES.get(each["role"], each["role"]), _text(each.get("content"))) for each in messages]
     wanted = options.get("response_format") or {}
     schema = {"type": "object"} if wanted.get("type") == "json_object" else wanted.get("json_schema", {}).get("schema")
     stop = options.get("stop") or ()
     given = {name: options[name] for name in ("temperature", "top_p", "top_k", "seed") if options.get(name) is not None}
     return Job(
-        turns,
+        _turns(messages),
         schema,
         max_tokens=options.get("max_completion_tokens") or options.get("max_tokens"),
         stop=[stop] if isinstance(stop, str) else stop,
         **given,
     )
+
+
+def _turns(messages: Sequence[Mapping[str, Any]]) -> list[tuple[str, str]]:
+    """The model knows no tool role. A result becomes its own first step, and the question is put again."""
+    turns: list[tuple[str, str]] = []
+    calls: dict[str, str] = {}
+    question = ""
+    for message in messages:
+        role, text = message["role"], _text(message.get("content"))
+        if made := message.get("tool_calls"):
+            calls.update((call["id"], _written(call["function"])) for call in made)
+        elif role == "tool":
+            turns.append(("assistant", f"First, {calls.get(message['tool_call_id'], 'the result')} = {text}"))
+            turns.append(("user", f"Finish from there: {question.strip()[-_REPEATED_CHARACTERS:]}"))
+        else:
+            question = text if role == "user" else question
+            turns.append(("system" if role == "developer" else role, text))
+    return turns
+
+
+def _written(function: Mapping[str, str]) -> str:
+    try:
+        values = json.dumps(list(json.loads(function["arguments"]).values()), ensure_ascii=False)[1:-1]
+    except (ValueError, AttributeError):
+        values = function["arguments"]
+    return f"{function['name']}({values})"
 
 
 def _text(content: str | Sequence[Mapping[str, Any]] | None) -> str:
