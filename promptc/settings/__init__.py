@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -49,6 +49,7 @@ class Settings:
     root: Path
     environ: Mapping[str, str] = field(repr=False)
     _used_keys: set[str] = field(default_factory=set, repr=False, compare=False)
+    _dotenv_first: bool = False
 
     @classmethod
     def load(cls, root: Path, environ: Mapping[str, str] | None = None) -> "Settings":
@@ -69,10 +70,12 @@ class Settings:
 
     def find(self, *names: str) -> Value | None:
         """The first of these variables in the user's environment, else in `.env`. An empty one is not set."""
-        return _first(self.environ, names, "user") or _first(self.dotenv, names, ".env")
+        first = _first(self.dotenv, names, ".env") if self._dotenv_first else None
+        return first or _first(self.environ, names, "user") or _first(self.dotenv, names, ".env")
 
     def get(self, name: str, default: str | None = None) -> str | None:
-        return self.environ.get(name) or self.dotenv.get(name) or default
+        found = self.find(name)
+        return found.text if found else default
 
     def option(self, key: str, default: Any = None) -> Any:
         """A key of `promptc.yaml`: the workspace's, then the user's. Mappings are merged."""
@@ -105,15 +108,18 @@ class Settings:
     def credential(self, key_names: Sequence[str], endpoint_names: Sequence[str], default_endpoint: str) -> Credential:
         """The key and endpoint of a service. An endpoint that may not have the key is an error."""
         endpoint = self.find(*endpoint_names) or Value(default_endpoint, "user")
-        key = self.key_for(endpoint, key_names)
+        key = self.paired_with(endpoint).find(*key_names)
         if key is None:
             return Credential(None, endpoint.text, key_names[0] if key_names else "")
         return Credential(self.release(key, endpoint, default_endpoint), endpoint.text, key.name)
 
-    def key_for(self, endpoint: Value, key_names: Sequence[str]) -> Value | None:
-        """An endpoint from `.env` goes with the key beside it, where there is one."""
-        beside = _first(self.dotenv, key_names, ".env") if endpoint.origin == ".env" else None
-        return beside or self.find(*key_names)
+    def paired_with(self, endpoint: Value) -> "Settings":
+        """Where to look for this endpoint's key: one from `.env` goes with the key beside it, if there is one."""
+        return self._with_dotenv_first if endpoint.origin == ".env" else self
+
+    @cached_property
+    def _with_dotenv_first(self) -> "Settings":
+        return replace(self, _dotenv_first=True)
 
     def release(self, key: Value, endpoint: Value, own_endpoint: str) -> str:
         """The text of a key, if it may go to this endpoint."""

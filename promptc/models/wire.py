@@ -1,0 +1,111 @@
+"""The transport under litellm. It holds each request to the host and key that were decided, and notes the outcome."""
+
+import asyncio
+import json
+from collections.abc import AsyncGenerator, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import httpx
+
+from promptc.errors import PromptcError, RunError
+
+if TYPE_CHECKING:
+    from promptc.models.route import Route
+
+_KEY_HEADERS = ("authorization", "api-key", "x-api-key", "x-goog-api-key")
+
+
+@dataclass
+class Exchange:
+    """One attempt at a call. litellm's exceptions differ by provider and hide the cause, so it is noted here."""
+
+    route: "Route"
+    extra_body: Mapping[str, Any]
+    response: httpx.Response | None = None
+    fault: httpx.HTTPError | PromptcError | None = None
+
+
+EXCHANGE: ContextVar[Exchange | None] = ContextVar("exchange", default=None)
+
+_Pool = tuple[httpx.AsyncBaseTransport, AsyncGenerator[httpx.AsyncBaseTransport, None]]
+_pools: dict[tuple[asyncio.AbstractEventLoop, str], _Pool] = {}
+
+
+class _Wire(httpx.AsyncBaseTransport):
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        transport = await _transport(request.url.scheme)
+        exchange = EXCHANGE.get()
+        # A GET fetches an image that a message names, or polls a job that the call began.
+        if exchange is None or request.method != "POST":
+            return await transport.handle_async_request(request)
+        try:
+            response = exchange.response = await transport.handle_async_request(_as_decided(request, exchange))
+            if not response.is_success:
+                await response.aread()
+        except (httpx.HTTPError, PromptcError) as fault:
+            exchange.fault = fault
+            raise
+        return response
+
+
+# Redirects are not followed: httpx would carry any key header but Authorization to the new host.
+CLIENT = httpx.AsyncClient(transport=_Wire(), trust_env=False, follow_redirects=False, timeout=None)
+
+
+async def close() -> None:
+    """Close this loop's connections now. `asyncio.run` does so by itself when it ends."""
+    for (loop, _), (_, keeper) in list(_pools.items()):
+        if loop is asyncio.get_running_loop():
+            await keeper.aclose()
+
+
+def _as_decided(request: httpx.Request, exchange: Exchange) -> httpx.Request:
+    route, url = exchange.route, request.url
+    if route.endpoint:
+        decided = httpx.URL(route.endpoint)
+        if (url.scheme, url.host, url.port) != (decided.scheme, decided.host, decided.port):
+            raise RunError(f"the request for {route.model} was about to go to {url.host}, not to {route.host}")
+    if route.keyed:
+        # litellm falls back on keys and tokens that it finds in the environment.
+        for name in _KEY_HEADERS:
+            value = request.headers.get(name)
+            if value and not (route.key and route.key in value) and not (url.userinfo and value.startswith("Basic ")):
+                del request.headers[name]
+    request.headers.update(route.headers)
+    request.headers.pop("cookie", None)
+    if not exchange.extra_body:
+        return request
+    del request.headers["content-length"]
+    body = _merged(json.loads(request.content), exchange.extra_body)
+    return httpx.Request("POST", url, headers=request.headers, json=body, extensions=request.extensions)
+
+
+def _merged(body: Any, extra: Any) -> Any:
+    if isinstance(body, Mapping) and isinstance(extra, Mapping):
+        return {**body, **{key: _merged(body.get(key), value) for key, value in extra.items()}}
+    return extra
+
+
+async def _transport(scheme: str) -> httpx.AsyncBaseTransport:
+    key = asyncio.get_running_loop(), scheme
+    if key not in _pools:
+        keeper = _keep_open(key)
+        _pools[key] = await anext(keeper), keeper
+    return _pools[key][0]
+
+
+async def _keep_open(key: tuple[asyncio.AbstractEventLoop, str]) -> AsyncGenerator[httpx.AsyncBaseTransport, None]:
+    """A generator, because finishing those is the one thing that a loop does for others as it shuts down."""
+    from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler, get_ssl_configuration
+
+    # Loading the certificates is the larger part of a first call to a plain HTTP server.
+    tls = get_ssl_configuration() if key[1] == "https" else False
+    choice = {"ssl_verify": tls} if isinstance(tls, bool) else {"ssl_context": tls}
+    transport = AsyncHTTPHandler.create_async_transport(**choice) or httpx.AsyncHTTPTransport(verify=tls)
+    try:
+        yield transport
+    finally:
+        del _pools[key]
+        await transport.aclose()
