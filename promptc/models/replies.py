@@ -102,5 +102,7 @@ def _cost(counts: Any, route: Route, litellm: Any) -> float | None:
     if not info.input_price and not info.output_price:
         return info.input_price
     # litellm knows the rates for cached tokens and for long prompts.
-    price = litellm.cost_calculator.generic_cost_per_token
-    return float(sum(price(route.name, counts, route.provider, model_info=catalog_entry(route.model))))
+    from litellm.cost.shared.token_cost import generic_cost_per_token
+
+    entry = catalog_entry(route.model)
+    return float(sum(generic_cost_per_token(route.name, counts, route.provider, model_info=entry)))
