@@ -52,6 +52,11 @@ class Request:
     api: Api = "chat"
     connection: Connection | None = None
 
+    @property
+    def native_tools(self) -> tuple[ToolSchema, ...]:
+        """The tools that are sent beside the messages."""
+        return () if self.prompted_tools else self.tools
+
 
 @dataclass(frozen=True)
 class Usage:

@@ -24,6 +24,7 @@ class Role(Structure):
     role: str
     fields: Mapping[str, Any] = field(default_factory=dict)
     """More keys of the message, such as `name` or `tool_calls`."""
+    in_thread: bool = False
 
 
 @dataclass(frozen=True)

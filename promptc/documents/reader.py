@@ -122,7 +122,7 @@ class _Builder:
             value = [self.value(item, (*pointer, index)) for index, item in enumerate(self.children())]
         else:
             value = self.mapping(event, pointer)
-        self.values[pointer] = span = Span(event.start_mark.index, event.end_mark.index, plain)
+        self.values[pointer] = span = _span(event, plain)
         if event.anchor:
             self.anchors[event.anchor] = value, span, self.size - before
         return value
@@ -163,8 +163,12 @@ class _Builder:
                 first = self.source.position(self.keys[at].start).line
                 self.repeats += self.error(f"'{key.value}' is given twice", key, f"first on line {first}").faults
             own[key.value] = value
-            self.keys[at] = Span(key.start_mark.index, key.end_mark.index)
+            self.keys[at] = _span(key)
         return merged | own if merged else own
+
+
+def _span(event: Any, plain: bool = False) -> Span:
+    return Span(event.start_mark.index, event.end_mark.index, plain)
 
 
 def _depth(value: Any) -> int:

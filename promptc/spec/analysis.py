@@ -14,9 +14,14 @@ MAX_INCLUDE_DEPTH = 16
 EXTENSIONS = ("jinja2.ext.loopcontrols", "jinja2.ext.do")
 FUNCTIONS = ("def", "defData", "image", "read", "glob", "grep", "chunk", "pages")
 JINJA_FUNCTIONS = ("range", "dict", "cycler", "joiner", "namespace")
-BUILT_IN_NAMES = frozenset((*FUNCTIONS, *JINJA_FUNCTIONS, "git", "files", "vars"))
+BUILT_IN_NAMES = frozenset((*JINJA_FUNCTIONS, "git", "files", "vars"))
 
 _SYNTAX = Environment(extensions=EXTENSIONS, keep_trailing_newline=True)
+_RUN_FIRST: dict[type, tuple[str, ...]] = {
+    nodes.For: ("iter", "target"),
+    nodes.Assign: ("node",),
+    nodes.With: ("values",),
+}
 _IMPLICIT = frozenset(("loop", "caller", "varargs", "kwargs", "self", "super"))
 
 
@@ -83,6 +88,9 @@ class _Walk:
                 self.use(name, node, guarded=True)
             case nodes.Getattr(node=nodes.Name(name=name), attr=attribute) if name not in bound and name != "vars":
                 self.use(name, node, attribute=attribute)
+            case nodes.Call(node=nodes.Name(name=name)) if name in FUNCTIONS:
+                for child in node.iter_child_nodes(exclude=("node",)):
+                    self.visit(child, bound)
             case nodes.Include() | nodes.Extends() | nodes.Import() | nodes.FromImport():
                 self.include(node, bound)
             case _:
@@ -128,7 +136,7 @@ class _Walk:
 
 def _in_order(node: nodes.Node) -> Iterator[nodes.Node]:
     """Children in the order in which they run: a value is read before its target is set."""
-    first = {nodes.For: ("iter", "target"), nodes.Assign: ("node",), nodes.With: ("values",)}.get(type(node), ())
+    first = _RUN_FIRST.get(type(node), ())
     for name in first:
         yield from node.iter_child_nodes(only=(name,))
     yield from node.iter_child_nodes(exclude=first)

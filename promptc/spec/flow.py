@@ -22,7 +22,8 @@ def arrange(task: Task, each: Any) -> Task:
         shared = min(shared, max(len(task.steps) - 1, 0))
     per_item = {"item", *(step.id for step in task.steps[shared:])}
     late = task.condition is not None and not per_item.isdisjoint(task.condition.uses)
-    inner = replace(task, steps=task.steps[shared:], condition=task.condition if late else None, files=())
+    inherited: dict[str, Any] = {"model": None, "connection": None, "files": ()}
+    inner = replace(task, steps=task.steps[shared:], condition=task.condition if late else None, **inherited)
     outer = replace(
         task,
         action=Each(each, _settle(inner)),

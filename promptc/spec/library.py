@@ -1,5 +1,6 @@
 """Finds specs by id or path, in the workspace and then among the built-in ones."""
 
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -62,6 +63,25 @@ class Library:
             known = [self.name(path) for paths in self.own_paths.values() for path in paths]
             raise InputError(f"there is no file {name}", hint=suggest(name, known))
         return path
+
+    def select(self, names: Sequence[str], folder: Path) -> list[Path]:
+        """The specs that ids, files and folders name; with no names, all of the workspace's."""
+        own = [path for paths in self.own_paths.values() for path in paths]
+        chosen = [] if names else own
+        for name in names:
+            place = (folder / name).resolve()
+            if not place.is_dir() or name in self.own_paths:
+                chosen.append(self.find(name, folder))
+            elif inside := [path for path in own if path.is_relative_to(place)]:
+                chosen += inside
+            else:
+                chosen += sorted(path for suffix in SUFFIXES for path in place.rglob(f"*{suffix}"))
+        return list(dict.fromkeys(chosen))
+
+    def clashes(self) -> Iterator[Fault]:
+        for name, (first, *others) in self.own_paths.items():
+            for path in others:
+                yield Fault(f"{self.name(first)} has the id '{name}' too", Position(self.name(path)), "rename one")
 
     def source(self, path: Path) -> Source:
         return read_source(path, self.name(path), MAX_SPEC_BYTES)

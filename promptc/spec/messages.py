@@ -14,7 +14,7 @@ def read_messages(items: list[dict[str, Any]], at: Pointer, templates: TemplateR
     unanswered: list[str] = []
     for index, item in enumerate(items):
         here = (*at, index)
-        fields = {key: item[key] for key in ("name", "tool_call_id") if key in item}
+        fields: dict[str, Any] = {key: item[key] for key in ("name", "tool_call_id") if key in item}
         problem = ""
         if item["role"] == "tool":
             if fields.setdefault("tool_call_id", next(iter(unanswered), None)) in unanswered:

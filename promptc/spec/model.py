@@ -46,6 +46,8 @@ class Template:
     """The text is one expression with no braces, and gives a value of any type."""
     uses: dict[str, NameUse] = field(default_factory=dict, repr=False)
     """Filled by analysis, includes and all. The key `*` means that the template may read any variable."""
+    compiled: dict[str, Any] = field(default_factory=dict, repr=False)
+    """The engine's code for it, kept between renders."""
 
     def position(self, line: int, word: str = "") -> Position:
         """Where a line of the template, or a word on it, stands in the file."""

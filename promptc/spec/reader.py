@@ -44,7 +44,9 @@ def read_spec(source: Source, path: Path, workspace: Workspace, faults: list[Fau
     name = spec_id(path.name)
     task = tasks.task(data, (), "spec", name)
     faults += step_faults(task)
-    return Spec(name, path, document, task, data.get("title", ""), data.get("group", ""), data.get("sample", {}), options)
+    return Spec(
+        name, path, document, task, data.get("title", ""), data.get("group", ""), data.get("sample", {}), options
+    )
 
 
 def _yaml_document(source: Source, faults: list[Fault]) -> Document:

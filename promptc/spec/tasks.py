@@ -123,7 +123,7 @@ class TaskReader:
         return Reference(value, self.document.position(at))
 
     def system(self, value: Any, at: Pointer) -> tuple[Reference | Template, ...]:
-        unique = {entry: here for entry, here in _entries(value, at)}
+        unique = dict(_entries(value, at))
         return tuple(
             self.reference(entry, here) if _SYSTEM_ID.fullmatch(entry) else self.templates.text(entry, here)
             for entry, here in unique.items()

@@ -1,0 +1,94 @@
+"""Finds the faults that involve more than one file: unknown ids, aliases, Python functions and circles of calls."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from promptc.compiler.scope import Project
+from promptc.compiler.toolset import python_signature, resolve_tools
+from promptc.compiler.variables import spec_parameters
+from promptc.errors import Fault, InputError, Position, Source, suggest
+from promptc.models.aliases import resolve_model
+from promptc.spec.model import Call, Each, Python, Reference, Spec, Task
+
+
+def load_spec(path: Path, project: Project, source: Source | None = None) -> Spec:
+    """Reads a spec, or the given text in its place, and raises all its faults at once."""
+    faults: list[Fault] = []
+    try:
+        spec = project.library.read(path, faults, source)
+    except InputError as error:
+        raise InputError([*faults, *error.faults]) from None
+    faults += _Linker(project).spec_faults(spec, ())
+    if faults:
+        own = spec.document.source.path
+        raise InputError(sorted(faults, key=lambda fault: _order(fault.position, own)))
+    return spec
+
+
+def _order(position: Position | None, own: str) -> tuple[bool, str, int, int]:
+    return (position.path != own, position.path, position.line, position.column) if position else (True, "", 0, 0)
+
+
+class _Linker:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.done: set[Path] = set()
+
+    def spec_faults(self, spec: Spec, callers: tuple[Spec, ...]) -> Iterator[Fault]:
+        if spec.path not in self.done:
+            self.done.add(spec.path)
+            yield from self.task_faults(spec.task, (*callers, spec))
+
+    def task_faults(self, task: Task, chain: tuple[Spec, ...]) -> Iterator[Fault]:
+        spec = chain[-1]
+        if task.model:
+            try:
+                resolve_model(task.model.id, self.project.settings)
+            except InputError as error:
+                yield from (replace(fault, position=fault.position or task.model.position) for fault in error.faults)
+        for entry in task.system or ():
+            if isinstance(entry, Reference):
+                yield from self.reference_faults(entry, "system spec", ())
+        try:
+            resolve_tools([(tool, spec) for tool in task.tools], self.project)
+        except InputError as error:
+            yield from error.faults
+        for tool in task.tools:
+            # A model decides whether a tool runs, so a spec may offer itself without looping.
+            if isinstance(tool, Task):
+                yield from self.task_faults(tool, (replace(spec, path=spec.path.with_name(f"{spec.path.name}#")),))
+            elif isinstance(tool, Reference):
+                yield from self.reference_faults(tool, "tool", ())
+        for step in task.steps:
+            yield from self.task_faults(step, chain)
+        yield from self.action_faults(task, chain)
+
+    def action_faults(self, task: Task, chain: tuple[Spec, ...]) -> Iterator[Fault]:
+        action = task.action
+        try:
+            if isinstance(action, Each):
+                yield from self.task_faults(action.task, chain)
+            elif isinstance(action, Python) and not action.built_in:
+                python_signature(action, chain[-1], self.project)
+            elif isinstance(action, Call):
+                target = action.target
+                callee = self.project.library.get(target.id, "spec or tool", target.position)
+                if any(caller.path == callee.path for caller in chain):
+                    circle = " -> ".join(spec.id for spec in (*chain, callee))
+                    yield Fault(f"specs call each other in a circle: {circle}", target.position)
+                known = [*spec_parameters(callee), "files"]
+                for name in task.arguments or ():
+                    if name not in known and "*" not in callee.task.uses:
+                        yield Fault(f"{callee.id} takes no '{name}'", target.position, suggest(name, known))
+                yield from self.spec_faults(callee, chain)
+        except InputError as error:
+            yield from error.faults
+
+    def reference_faults(self, reference: Reference, kind: str, callers: tuple[Spec, ...]) -> Iterator[Fault]:
+        try:
+            spec = self.project.library.get(reference.id, kind, reference.position)
+        except InputError as error:
+            yield from error.faults
+        else:
+            yield from self.spec_faults(spec, callers)

@@ -1,0 +1,72 @@
+"""The result of a step as templates see it, and its placeholder until the step has run."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+
+@dataclass(frozen=True)
+class StepResult:
+    TEMPLATE_FIELDS: ClassVar = frozenset({"text", "data", "skipped", "item"})
+
+    text: str = ""
+    data: Any = None
+    skipped: bool = False
+    item: Any = None
+    """Under `each`, the item that this is the result for."""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class EachResult(list[StepResult]):
+    """The results of `each`, in order. As a whole it has `text` and `data` too, without the skipped items."""
+
+    skipped = False
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(result.text for result in self if not result.skipped)
+
+    @property
+    def data(self) -> list[Any]:
+        return [result.text if result.data is None else result.data for result in self if not result.skipped]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Placeholder:
+    """Stands for any value, and for any part of it."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def part(self, key: object) -> "Placeholder":
+        return Placeholder(f"{self._name}.{key}" if isinstance(key, str) else f"{self._name}[{key}]")
+
+    def __call__(self, *_: Any, **__: Any) -> "Placeholder":
+        return self
+
+    def __iter__(self) -> Iterator["Placeholder"]:
+        yield self.part(...)
+
+    def __len__(self) -> int:
+        return 1
+
+    def __repr__(self) -> str:
+        return f"⟨{self._name.replace('[Ellipsis]', '[…]')}, once it has run⟩"
+
+
+def to_json(value: Any, indent: int | None = None) -> str:
+    """JSON for any value that a template can hold."""
+    return json.dumps(value, indent=indent, ensure_ascii=False, default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, StepResult):
+        return value.text if value.data is None else value.data
+    if isinstance(value, Mapping):
+        return dict(value)
+    return list(value) if isinstance(value, Iterator | set | range) else str(value)

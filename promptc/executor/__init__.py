@@ -1,0 +1,1 @@
+"""Plan to Result: model calls, the tool loop and steps."""

@@ -1,0 +1,32 @@
+"""A task's `write`, as a proposed edit."""
+
+from promptc.compiler.render import evaluate, render_text
+from promptc.compiler.scope import Scope
+from promptc.compiler.state import Rendering
+from promptc.errors import InputError
+from promptc.executor.effects import Effect
+from promptc.executor.outcome import Outcome
+from promptc.executor.run import Place
+from promptc.spec import model
+from promptc.workspace import File, Match
+
+
+def propose_write(write: model.Write, task: model.Task, outcome: Outcome, scope: Scope, place: Place) -> None:
+    from promptc.compiler.results import to_json
+    from promptc.executor.edits import Write
+
+    variables = {**scope.variables, "text": outcome.text, "data": outcome.result.data}
+    rendering = Rendering(scope._replace(variables=variables))
+    target = evaluate(write.to, rendering)
+    value = evaluate(write.text, rendering) if write.text else outcome.text
+    text = to_json(value, 2) if type(value) in (dict, list) else str(value)
+    check = tuple(render_text(item, rendering) for item in write.check)
+    if isinstance(target, Match):
+        edit = Write(target.path, text, target, check)
+    elif isinstance(target, File | str) and (path := target.path if isinstance(target, File) else target.strip()):
+        # Answers come without their last line end, which a text file should have.
+        edit = Write(path, text if text.endswith("\n") or not text else f"{text}\n", None, check)
+    else:
+        raise InputError("'to' must give a path, a file or a grep match", write.to.position(1))
+    seen = {file.path: file for file in rendering.seen(None)} | dict(outcome.seen)
+    place.effects.append(Effect(edit, scope.edits, task.file_schemas, seen))
