@@ -36,6 +36,7 @@ _OPTIONS_OF = {
 }
 # litellm takes these for the provider, and then leaves them out of the request.
 _LOST = {"ollama_chat": {"toolChoice"}, "gemini": {"parallelToolCalls"}}
+_ANY_JSON = {"type": "json_object"}
 # What `compile` shows is what is sent, and a gateway would take the last three as a new destination for its key.
 _NOT_EXTRA = {"model", "messages", "input", "prompt", "contents", "stream", "api_base", "base_url", "api_key"}
 
@@ -46,8 +47,12 @@ def call_arguments(request: Request, route: Route) -> dict[str, Any]:
     texts = [text_of(message) for message in request.messages]
     if request.api == "embedding":
         return {"input": texts}
-    if request.api in ("image", "completion"):
-        return {**arguments, "prompt": "\n\n".join(texts)}
+    if request.api == "image":
+        return {"prompt": "\n\n".join(texts)}
+    if request.api == "completion":
+        if route.provider not in ("openai", "azure", "lm_studio", "hosted_vllm"):
+            raise cannot_honour(route, "the completion API")
+        return {**arguments, "messages": [{"role": "user", "content": "\n\n".join(texts)}]}
     if route.provider in ("openai", "azure", "lm_studio") and not catalog_entry(route.model):
         # litellm judges by the model's name, which says nothing here. The server will refuse what it cannot do.
         arguments["allowed_openai_params"] = [name for name in arguments if name == "reasoning_effort"]
@@ -99,6 +104,9 @@ def _checked_options(request: Request, route: Route) -> dict[str, Any]:
         raise cannot_honour(route, ", ".join(refused) + ("" if request.api == "chat" else f" on the {request.api} API"))
     if isinstance(options.get("responseFormat"), str):
         options["responseFormat"] = {"type": options["responseFormat"]}
+    _drop_default(options, "responseFormat", {"type": "text"})
+    if "claude" in route.name and route.provider != "openai" and options.get("responseFormat") == _ANY_JSON:
+        raise cannot_honour(route, "responseFormat without a schema")
     if isinstance(choice := options.get("toolChoice"), str) and choice not in ("none", "required"):
         options["toolChoice"] = {"type": "function", "function": {"name": choice}}
     return options

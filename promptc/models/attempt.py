@@ -9,21 +9,23 @@ import httpx
 
 from promptc.errors import RunError
 from promptc.models.providers import LOCAL
-from promptc.models.replies import check_finish, refusal_in, refused
+from promptc.models.replies import check_finish
 from promptc.models.route import Route
-from promptc.models.runtime import http_handler, load_litellm, silent_log
+from promptc.models.runtime import load_litellm, silent_log
+from promptc.models.wire import http_handler
 from promptc.request import Request
 
 _FUNCTIONS = {
     "chat": "acompletion",
     "responses": "acompletion",
-    "completion": "atext_completion",
+    "completion": "acompletion",
     "embedding": "aembedding",
     "image": "aimage_generation",
 }
 # Given none, litellm would send a key that it finds in the environment. The wire takes this one out again.
 _NO_KEY = "no-key"
 _CONNECT_SECONDS = 10
+_ON_PLAIN_HTTP = ("openai", "anthropic", "gemini", "ollama_chat", "lm_studio")
 
 
 async def attempt(
@@ -34,9 +36,13 @@ async def attempt(
     kind = _FUNCTIONS[request.api]
     if route.provider == "ollama_chat":
         # About a model that it does not list, litellm would ask a server on this machine, whatever the endpoint.
-        litellm.model_cost.setdefault(f"ollama/{route.name}", {"litellm_provider": "ollama", "mode": "chat"})
-        if request.api not in ("chat", "responses"):
+        for name in (route.name, route.name.partition(":")[0]):
+            litellm.model_cost.setdefault(f"ollama/{name}", {"litellm_provider": "ollama", "mode": "chat"})
+        if request.api == "embedding":
             route = replace(route, provider="ollama")
+    if request.api == "completion":
+        # litellm gives the answers of these as chat messages.
+        route = replace(route, provider="azure_text" if route.provider == "azure" else "text-completion-openai")
     model = f"{route.provider}/{'responses/' if request.api == 'responses' else ''}{route.name}"
     arguments = {
         **arguments,
@@ -55,21 +61,18 @@ async def attempt(
         response = await getattr(function, "__wrapped__", function)(**arguments)
         if not on_text:
             return response
-        chunks, refusal = [], ""
+        chunks = []
         try:
             async for chunk in response:
                 if patience:
                     clock.reschedule(asyncio.get_running_loop().time() + patience)
                 chunks.append(chunk)
                 for choice in chunk.choices[:1]:
-                    refusal += refusal_in(choice.delta)
                     if choice.delta.content:
                         on_text(choice.delta.content)
                     check_finish(choice, request, route)
         finally:
             await response.aclose()
-    if refusal:
-        raise refused(route, refusal)
     # litellm ends a stream that broke off with a "stop" of its own.
     if not (response.received_finish_reason or response.intermittent_finish_reason):
         raise RunError(f"the answer of {route.model} was cut short: the stream ended early")
@@ -79,15 +82,12 @@ async def attempt(
 def _destination(request: Request, route: Route, timeout: float) -> dict[str, Any]:
     if route.provider == LOCAL:
         return {}
-    on_sdk = route.provider == "azure" if request.api == "chat" else request.api != "responses"
-    on_sdk = on_sdk and (route.provider != "gemini")
     fields = {
         "api_base": route.endpoint or None,
         "api_key": route.key or (_NO_KEY if route.keyed else None),
         "api_version": route.api_version,
         "timeout": httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
         "max_retries": 0,
-        # Routes through OpenAI's SDK reach the same transport by `litellm.aclient_session`.
-        "client": None if on_sdk else http_handler(),
+        "client": http_handler() if request.api == "chat" and route.provider in _ON_PLAIN_HTTP else None,
     }
     return {name: value for name, value in fields.items() if value is not None}

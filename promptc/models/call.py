@@ -14,11 +14,9 @@ from promptc.models.replies import read_reply
 from promptc.models.route import Route, find_route, with_token
 from promptc.models.runtime import load_litellm
 from promptc.models.structured import is_wrapped
-from promptc.models.wire import EXCHANGE, Exchange, close
+from promptc.models.wire import EXCHANGE, Exchange
 from promptc.request import Reply, Request
 from promptc.settings import Settings
-
-__all__ = ["close", "complete"]
 
 _TIMEOUT_SECONDS = 600
 _RETRIES = 3
@@ -50,7 +48,7 @@ async def complete(
         token = EXCHANGE.set(exchange)
         try:
             response = await attempt(request, route, arguments, timeout, relay)
-            reply = read_reply(response, request, route, load_litellm())
+            reply = read_reply(response, request, exchange, load_litellm())
             break
         except Exception as error:
             if relay and relay.in_caller:

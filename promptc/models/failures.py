@@ -1,5 +1,6 @@
 """Why an attempt failed, in the user's terms, and whether another may succeed."""
 
+import json
 import re
 import time
 from dataclasses import dataclass
@@ -51,13 +52,17 @@ def explain(error: Exception, exchange: Exchange, settings: Settings, timeout: f
         return Failure(RunError(message), passing="CERTIFICATE_VERIFY_FAILED" not in detail)
     detail = tidy(str(error))
     if response is not None:
-        if "choices" in detail:
+        if "choices" in detail and _is_json(exchange.body()):
             return Failure(no_choices(route))
         message = f"the answer of {route.model} was cut short or cannot be read: {detail}"
         return Failure(RunError(message), passing="overloaded" in detail.lower())
     if type(error).__name__ == "UnsupportedParamsError":
-        named = [ours for ours, theirs in OPTIONS.items() if re.search(rf"\b{theirs}\b", detail.partition(". ")[0])]
-        return Failure(cannot_honour(route, ", ".join(named) or f"a setting: {detail}"))
+        named = [
+            ours
+            for ours, theirs in OPTIONS.items()
+            if re.search(rf"\b{theirs.replace('_', '.')}\b", detail.partition(". ")[0])
+        ]
+        return Failure(cannot_honour(route, ", ".join(named) or f"a setting: {detail.partition('. ')[0]}"))
     if route.keyed:
         return Failure(InputError(f"cannot make a request for {route.model}: {detail}"))
     # Some providers have a transport of their own, and only litellm's exception tells what happened.
@@ -90,6 +95,14 @@ def _message_in(response: httpx.Response) -> str:
         return str(found["message"]) + (f" ({code})" if isinstance(code, str) else "")
     except (ValueError, LookupError, AttributeError):
         return response.text
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True
 
 
 def _retry_after(headers: httpx.Headers) -> float | None:

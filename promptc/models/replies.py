@@ -1,5 +1,7 @@
 """litellm's response as a Reply. An answer that is not whole is an error."""
 
+import json
+import re
 from typing import Any
 
 from promptc.errors import RunError
@@ -7,9 +9,12 @@ from promptc.models.catalog import catalog_entry, model_info
 from promptc.models.prompted_tools import read_calls, text_of
 from promptc.models.route import Route
 from promptc.models.structured import is_wrapped, unwrapped
+from promptc.models.wire import Exchange
 from promptc.request import Reply, Request, ToolCall, Usage
 
 _CARRIED = ("thinking_blocks", "reasoning_content", "reasoning_items")
+_REFUSAL = re.compile(r'"refusal":\s*("(?:[^"\\]|\\.)*")')
+_FINISH = re.compile(r'"finish_reason":\s*"(\w+)"')
 # litellm reports each of these as "stop".
 _FAILED_FINISHES = {
     *("error", "network_error", "abort", "insufficient_system_resource", "malformed_function_call"),
@@ -17,7 +22,8 @@ _FAILED_FINISHES = {
 }
 
 
-def read_reply(response: Any, request: Request, route: Route, litellm: Any) -> Reply:
+def read_reply(response: Any, request: Request, exchange: Exchange, litellm: Any) -> Reply:
+    route = exchange.route
     if request.api == "embedding":
         vectors = [item["embedding"] for item in sorted(response.data, key=lambda item: item["index"])]
         if len(vectors) != len(request.messages):
@@ -25,15 +31,12 @@ def read_reply(response: Any, request: Request, route: Route, litellm: Any) -> R
         return Reply("", usage=_usage(response, "", request, route, litellm), data=vectors)
     if request.api == "image":
         return _images(response, route, litellm)
+    _check_body(exchange)
     if not response.choices:
         raise no_choices(route)
     choice = response.choices[0]
     check_finish(choice, request, route)
-    if request.api == "completion":
-        return Reply(choice.text or "", usage=_usage(response, choice.text or "", request, route, litellm))
     message = choice.message
-    if refusal := refusal_in(message):
-        raise refused(route, refusal)
     text = message.content or ""
     calls = tuple(ToolCall(c.id, c.function.name or "", c.function.arguments or "{}") for c in message.tool_calls or ())
     usage = _usage(response, text + "".join(call.arguments for call in calls), request, route, litellm)
@@ -54,17 +57,25 @@ def check_finish(choice: Any, request: Request, route: Route) -> None:
     if choice.finish_reason == "content_filter":
         cause = "content_filter" + (f", {native}" if native and native != "content_filter" else "")
         raise RunError(f"the answer of {route.model} was withheld by the provider's content filter ({cause})")
-    if str(native).lower() in _FAILED_FINISHES:
-        raise RunError(f"{route.model} failed partway through its answer ({native})")
+    _check_reason(str(native), route)
 
 
-def refusal_in(message: Any) -> str:
-    fields = getattr(message, "provider_specific_fields", None) or {}
-    return str(getattr(message, "refusal", None) or fields.get("refusal") or "")
+def _check_body(exchange: Exchange) -> None:
+    """Find the failures that litellm leaves out of a stream, or passes off as an answer."""
+    route = exchange.route
+    # Other formats hold a tool's arguments as plain JSON, whose fields may have any name.
+    if not route.keyed or route.provider in ("anthropic", "gemini", "ollama_chat") or "claude" in route.name:
+        return
+    body = exchange.body()
+    if refusal := "".join(map(json.loads, _REFUSAL.findall(body))):
+        raise RunError(f"{route.model} refused to answer: {refusal}")
+    for reason in _FINISH.findall(body):
+        _check_reason(reason, route)
 
 
-def refused(route: Route, refusal: str) -> RunError:
-    return RunError(f"{route.model} refused to answer: {refusal}")
+def _check_reason(reason: str, route: Route) -> None:
+    if reason.lower() in _FAILED_FINISHES:
+        raise RunError(f"{route.model} failed partway through its answer ({reason})")
 
 
 def no_choices(route: Route) -> RunError:

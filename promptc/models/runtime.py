@@ -41,7 +41,7 @@ def _import_litellm() -> Any:
     try:
         import litellm
 
-        from promptc.models.wire import CLIENT
+        from promptc.models.wire import install
     finally:
         # What the import made lives as long as the process, so no collection need visit it, not even at exit.
         gc.freeze()
@@ -50,19 +50,9 @@ def _import_litellm() -> Any:
     litellm.suppress_debug_info = True
     litellm.drop_params = False
     litellm.REPEATED_STREAMING_CHUNK_LIMIT = sys.maxsize
-    litellm.aclient_session = CLIENT
-    litellm.module_level_aclient = http_handler()
+    install(litellm)
     logging.getLogger("LiteLLM").disabled = True
     return litellm
-
-
-@cache
-def http_handler() -> Any:
-    from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler
-
-    from promptc.models.wire import CLIENT
-
-    return AsyncHTTPHandler(client=CLIENT)
 
 
 @cache

@@ -2,9 +2,10 @@
 
 import asyncio
 import json
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import httpx
@@ -25,6 +26,25 @@ class Exchange:
     extra_body: Mapping[str, Any]
     response: httpx.Response | None = None
     fault: httpx.HTTPError | PromptcError | None = None
+    received: list[bytes] = field(default_factory=list)
+
+    def body(self) -> str:
+        """As much of the response as arrived."""
+        headers = self.response.headers if self.response else None
+        return httpx.Response(200, headers=headers, content=b"".join(self.received)).text
+
+
+class _Tapped(httpx.AsyncByteStream):
+    def __init__(self, stream: Any, received: list[bytes]) -> None:
+        self.stream, self.received = stream, received
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for piece in self.stream:
+            self.received.append(piece)
+            yield piece
+
+    async def aclose(self) -> None:
+        await self.stream.aclose()
 
 
 EXCHANGE: ContextVar[Exchange | None] = ContextVar("exchange", default=None)
@@ -42,6 +62,7 @@ class _Wire(httpx.AsyncBaseTransport):
             return await transport.handle_async_request(request)
         try:
             response = exchange.response = await transport.handle_async_request(_as_decided(request, exchange))
+            response.stream = _Tapped(response.stream, exchange.received)
             if not response.is_success:
                 await response.aread()
         except (httpx.HTTPError, PromptcError) as fault:
@@ -54,11 +75,21 @@ class _Wire(httpx.AsyncBaseTransport):
 CLIENT = httpx.AsyncClient(transport=_Wire(), trust_env=False, follow_redirects=False, timeout=None)
 
 
-async def close() -> None:
-    """Close this loop's connections now. `asyncio.run` does so by itself when it ends."""
-    for (loop, _), (_, keeper) in list(_pools.items()):
-        if loop is asyncio.get_running_loop():
-            await keeper.aclose()
+def install(litellm: Any) -> None:
+    """Put this transport under each of litellm's routes. Many of them ignore a client that is passed in."""
+    from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler
+
+    theirs = AsyncHTTPHandler.client
+    AsyncHTTPHandler.client = theirs.getter(lambda handler: CLIENT if EXCHANGE.get() else theirs.fget(handler))
+    litellm.aclient_session = CLIENT
+
+
+@cache
+def http_handler() -> Any:
+    """Spares litellm the making of a client that would not be used."""
+    from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler
+
+    return AsyncHTTPHandler(client=CLIENT)
 
 
 def _as_decided(request: httpx.Request, exchange: Exchange) -> httpx.Request:
