@@ -9,7 +9,8 @@ REVISIONS = {
     "default": "a10cc1512eabd3dde888204e902eca88bddb4951",
     "embeddings": "751bff37182d3f1213fa05d7196b954e230abad9",
 }
-CONTEXT_WINDOW = 8192
+CONTEXT_WINDOW = 4096
+"""Half of what the model can read: CTranslate2 needs memory in the square of a prompt's length."""
 LONGEST_ANSWER = 2048
 
 _LIBRARIES = ("ctranslate2", "huggingface_hub", "llguidance", "onnxruntime", "tokenizers")

@@ -127,7 +127,7 @@ def test_cancelling_ends_the_model_and_the_next_call_works(call):
     ("fields", "cause"),
     [
         ({"prompt": [user([{"type": "image_url", "image_url": {"url": "data:image/png;base64,AA=="}}])]}, "text only"),
-        ({"prompt": "word " * 9000}, "reads at most 8,192"),
+        ({"prompt": "word " * 9000}, "reads at most 4,096"),
         ({"prompt": "Hi", "schema": {"type": "integer", "minimum": 2, "maximum": 1}}, "cannot follow this schema"),
         ({"prompt": "Hi", "model": "local:embeddings"}, "use local:default"),
         ({"prompt": "Hi", "model": "local:defualt"}, "did you mean 'default'"),
