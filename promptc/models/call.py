@@ -14,9 +14,11 @@ from promptc.models.replies import read_reply
 from promptc.models.route import Route, find_route, with_token
 from promptc.models.runtime import load_litellm
 from promptc.models.structured import is_wrapped
-from promptc.models.wire import EXCHANGE, Exchange
+from promptc.models.wire import EXCHANGE, Exchange, close
 from promptc.request import Reply, Request
 from promptc.settings import Settings
+
+__all__ = ["close", "complete"]
 
 _TIMEOUT_SECONDS = 600
 _RETRIES = 3

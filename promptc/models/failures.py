@@ -31,7 +31,7 @@ class Failure:
 
 def explain(error: Exception, exchange: Exchange, settings: Settings, timeout: float) -> Failure:
     route, response = exchange.route, exchange.response
-    causes = [exchange.fault, *_chain(error)]
+    causes = [exchange.fault, *_chain(error, exchange.handling)]
 
     def tidy(text: str) -> str:
         text = settings.scrub(text.replace(route.key, "[redacted]") if route.key and len(route.key) > 3 else text)
@@ -119,9 +119,9 @@ def _is_timeout(error: BaseException | None) -> bool:
     return isinstance(error, TimeoutError | httpx.TimeoutException) or type(error).__name__ == "Timeout"
 
 
-def _chain(error: BaseException | None) -> list[BaseException]:
+def _chain(error: BaseException | None, end: BaseException | None) -> list[BaseException]:
     found: list[BaseException] = []
-    while error is not None and error not in found:
+    while error is not None and error is not end and error not in found:
         found.append(error)
         error = error.__cause__ or error.__context__
     return found

@@ -66,7 +66,7 @@ def find_route(request: Request, settings: Settings) -> Route:
         route = replace(route, headers={"openai-organization": organization})
     if provider.name in _AZURE:
         version = settings.find("AZURE_OPENAI_API_VERSION", "AZURE_API_VERSION") if provider.name == "azure" else None
-        route = replace(route, api_version=spelt(connection.api_version) or (version and _plain(version.text)))
+        route = replace(route, api_version=spelt(connection.api_version) or (_plain(version.text) if version else None))
     if connection.kind == "anonymous":
         return route
     if connection.kind == "key":

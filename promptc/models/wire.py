@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import sys
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -27,6 +28,8 @@ class Exchange:
     response: httpx.Response | None = None
     fault: httpx.HTTPError | PromptcError | None = None
     received: list[bytes] = field(default_factory=list)
+    handling: BaseException | None = field(default_factory=sys.exception)
+    """What the caller was already handling, which is no cause of this attempt's failure."""
 
     def body(self) -> str:
         """As much of the response as arrived."""
@@ -92,6 +95,13 @@ def http_handler() -> Any:
     return AsyncHTTPHandler(client=CLIENT)
 
 
+async def close() -> None:
+    """Close this loop's connections now. `asyncio.run` does so by itself when it ends."""
+    for (loop, _), (_, keeper) in list(_pools.items()):
+        if loop is asyncio.get_running_loop():
+            await keeper.aclose()
+
+
 def _as_decided(request: httpx.Request, exchange: Exchange) -> httpx.Request:
     route, url = exchange.route, request.url
     if route.endpoint:
@@ -100,9 +110,10 @@ def _as_decided(request: httpx.Request, exchange: Exchange) -> httpx.Request:
             raise RunError(f"the request for {route.model} was about to go to {url.host}, not to {route.host}")
     if route.keyed:
         # litellm falls back on keys and tokens that it finds in the environment.
+        key = None if "authorization" in route.headers else route.key
         for name in _KEY_HEADERS:
             value = request.headers.get(name)
-            if value and not (route.key and route.key in value) and not (url.userinfo and value.startswith("Basic ")):
+            if value and not (key and key in value) and not (url.userinfo and value.startswith("Basic ")):
                 del request.headers[name]
     request.headers.update(route.headers)
     request.headers.pop("cookie", None)

@@ -222,3 +222,11 @@ for api, on_text in ("chat", None), ("chat", len), ("embedding", None):
     command = [sys.executable, "-W", "error::ResourceWarning", "-c", script]
     done = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2], check=False)
     assert (done.stdout.split(), done.stderr) == (["1"] * 3, "")
+
+
+def test_an_error_that_the_caller_is_handling_is_not_taken_for_the_cause(ask, server):
+    server.replies = [{"status": 500}, "Hello"]
+    try:
+        raise InputError("earlier")
+    except InputError:
+        assert ask().text == "Hello"
