@@ -1,0 +1,1 @@
+"""One chat turn, the same for the terminal, the playground and the editor."""

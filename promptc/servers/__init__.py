@@ -1,0 +1,1 @@
+"""The long-lived front ends: MCP server, language server and playground."""
