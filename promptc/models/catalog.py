@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
+from promptc.local import CONTEXT_WINDOW
 from promptc.models.providers import LOCAL, split_model
 from promptc.settings import Settings
 
@@ -47,7 +48,8 @@ def model_info(model: str, settings: Settings | None = None) -> ModelInfo:
 def _listed_info(model: str) -> ModelInfo:
     provider, name = split_model(model)
     if provider == LOCAL:
-        return ModelInfo(8192, None, 0.0, 0.0, native_tools=False, native_schema=True, vision=False)
+        # Its provider takes tools as they are, and prompts for calls in the one way that so small a model follows.
+        return ModelInfo(CONTEXT_WINDOW, None, 0.0, 0.0, native_tools=True, native_schema=True, vision=False)
     # These serve whatever the user installed, under any name, and both constrain an answer to a schema.
     if provider in ("ollama_chat", "lm_studio"):
         return ModelInfo(input_price=0.0, output_price=0.0, native_schema=True)
