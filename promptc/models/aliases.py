@@ -59,6 +59,9 @@ def _resolve(name: str, settings: Settings, through: tuple[str, ...]) -> Resolut
             name = settings.expand(name)
         except InputError:
             return Resolution(name, None, "its variable is not set")
+        # The name goes into the plan, and to an endpoint that the workspace may have chosen.
+        if (shown := settings.scrub(name)) != name:
+            raise InputError(f"the model's name '{shown}' would hold a credential")
     name = name.strip()
     if ":" in name or "/" in name:
         return Resolution(name, None, "named outright")

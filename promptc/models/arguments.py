@@ -9,7 +9,9 @@ from promptc.models.prompted_tools import as_plain_messages, text_of
 from promptc.models.providers import LOCAL
 from promptc.models.route import Route
 from promptc.models.structured import response_format
+from promptc.models.wire import merged
 from promptc.request import Message, Request, ToolSchema
+from promptc.settings import Settings
 
 _SAMPLING = {
     "temperature": "temperature",
@@ -66,7 +68,7 @@ def call_arguments(request: Request, route: Route) -> dict[str, Any]:
     return arguments
 
 
-def extra_body(request: Request, route: Route) -> Mapping[str, Any]:
+def extra_body(request: Request, route: Route, settings: Settings) -> Any:
     """These fields are added to the finished request, so litellm cannot read one as an order to itself."""
     extra = request.options.get("extraBody") or {}
     if not isinstance(extra, Mapping):
@@ -75,6 +77,10 @@ def extra_body(request: Request, route: Route) -> Mapping[str, Any]:
         raise InputError(f"extraBody cannot set {', '.join(taken)}")
     if extra and (route.provider == LOCAL or not route.keyed):
         raise cannot_honour(route, f"extraBody ({', '.join(extra)})")
+    if route.provider == "ollama_chat" and request.api == "chat":
+        # Left to itself, Ollama drops the start of a prompt that overflows its small default window, and says nothing.
+        window = model_info(route.model, settings).context_window
+        return merged({"truncate": False, "options": {"num_ctx": window} if window else {}}, extra)
     return extra
 
 

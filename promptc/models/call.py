@@ -40,7 +40,7 @@ async def complete(
     called whenever the provider asks for fewer calls.
     """
     route = await _ready(find_route(request, settings), on_note)
-    arguments, extra = call_arguments(request, route), extra_body(request, route)
+    arguments, extra = call_arguments(request, route), extra_body(request, route, settings)
     timeout, retries = settings.option("timeout", _TIMEOUT_SECONDS), settings.option("retries", _RETRIES)
     relay = _Relay(on_text) if on_text and _can_stream(request, route) else None
     tries = 0

@@ -34,6 +34,15 @@ def silent_log(model: str, messages: Any, kind: str, stream: bool = False) -> An
     return _silent_log_type()(model, messages, stream, kind, datetime.now(), "promptc", "promptc")
 
 
+class _TokenizerOnDemand:
+    """litellm loads a vocabulary for its first call and hands it to each provider, though hardly any reads it."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return getattr(_import_litellm().encoding, name)
+
+
 @cache
 def _import_litellm() -> Any:
     collecting = gc.isenabled()
@@ -50,6 +59,7 @@ def _import_litellm() -> Any:
     litellm.suppress_debug_info = True
     litellm.drop_params = False
     litellm.REPEATED_STREAMING_CHUNK_LIMIT = sys.maxsize
+    litellm.main._encoding_cache = _TokenizerOnDemand()
     install(litellm)
     logging.getLogger("LiteLLM").disabled = True
     return litellm

@@ -120,13 +120,13 @@ def _as_decided(request: httpx.Request, exchange: Exchange) -> httpx.Request:
     if not exchange.extra_body:
         return request
     del request.headers["content-length"]
-    body = _merged(json.loads(request.content), exchange.extra_body)
+    body = merged(json.loads(request.content), exchange.extra_body)
     return httpx.Request("POST", url, headers=request.headers, json=body, extensions=request.extensions)
 
 
-def _merged(body: Any, extra: Any) -> Any:
+def merged(body: Any, extra: Any) -> Any:
     if isinstance(body, Mapping) and isinstance(extra, Mapping):
-        return {**body, **{key: _merged(body.get(key), value) for key, value in extra.items()}}
+        return {**body, **{key: merged(body.get(key), value) for key, value in extra.items()}}
     return extra
 
 

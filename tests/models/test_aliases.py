@@ -58,3 +58,8 @@ def test_with_no_model_the_ways_to_get_one_are_listed():
 def test_every_default_model_is_one_that_litellm_lists():
     models = [f"{each.name}:{model}" for each in PROVIDERS.values() for model in each.aliases.values() if model]
     assert [model for model in models if not catalog_entry(model)] == []
+
+
+def test_a_models_name_cannot_take_in_a_key(settings):
+    with pytest.raises(InputError, match=r"'openai:\[redacted\]' would hold a credential"):
+        resolve_model("openai:${env:OPENAI_API_KEY}", settings(OPENAI_API_KEY="the-users-key"))

@@ -8,6 +8,7 @@ import pytest
 
 from promptc.errors import InputError, RunError
 from promptc.models.call import complete
+from promptc.models.runtime import load_litellm
 from promptc.request import Request, ToolSchema, Usage
 from promptc.settings import Settings
 from tests.support.model_server import KEY
@@ -39,6 +40,10 @@ def test_usage_is_counted_when_the_server_reports_none(ask, server, on_text):
     server.replies = [{"text": "one two three", "usage": None}]
     usage = ask(on_text=on_text).usage
     assert usage.output_tokens == 3 and usage.cost > 0
+
+
+def test_the_tokenizer_that_litellm_hands_to_providers_works():
+    assert len(load_litellm().main._get_encoding().encode("one two")) == 2
 
 
 def test_a_stream_arrives_in_pieces_however_alike(ask, server):
@@ -212,6 +217,7 @@ def test_a_process_that_runs_several_loops_ends_in_silence(server, tmp_path):
     script = f"""
 import asyncio, pathlib
 from promptc.models.call import complete
+from promptc.models.runtime import load_litellm
 from promptc.request import Request
 from promptc.settings import Settings
 settings = Settings.load(pathlib.Path({str(tmp_path)!r}), {server.environ!r})

@@ -249,6 +249,27 @@ def test_ollama_is_found_by_its_own_variable(ask, server):
     assert (sent["options"], reply.usage.cost) == ({"num_predict": 77}, 0)
 
 
+def test_ollama_is_told_its_window_and_not_to_cut_the_prompt(ask_in, server, tmp_path):
+    (tmp_path / "promptc.yaml").write_text("contextWindows: {'ollama:own:1b': 32768}")
+    ask_in("ollama")
+    assert (server.requests[0]["truncate"], server.requests[0]["options"]) == (False, {"num_ctx": 32768})
+
+
+@pytest.mark.parametrize("provider", ["mistral", "deepseek", "groq", "xai", "openrouter"])
+def test_the_other_providers_read_their_own_variables(ask, server, provider):
+    env = {f"{provider.upper()}_API_KEY": KEY, f"{provider.upper()}_API_BASE": server.url}
+    assert ask(f"{provider}:own", env=env, tools=(SUM,)).text == "Hello"
+    assert server.headers[0]["authorization"] == f"Bearer {KEY}"
+
+
+@pytest.mark.parametrize("alias", ["large", "small"])
+def test_the_default_models_take_tools_and_a_temperature(ask, server, alias):
+    server.replies = lambda request: {"body": RESPONSE} if "input" in request else "Hello"
+    env = {"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": server.url}
+    reply = ask(alias, env=env, tools=(SUM,), options={"temperature": 0.2})
+    assert (reply.text, server.requests[0]["temperature"]) == ("Hello", 0.2) and reply.usage.cost > 0
+
+
 def test_the_responses_api_gets_input_items(ask_in, server):
     ask_in("responses", BRIEF, options={"maxTokens": 77})
     sent = server.requests[0]
