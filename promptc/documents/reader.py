@@ -73,7 +73,7 @@ def _syntax_fault(error: yaml.MarkedYAMLError, source: Source) -> Fault:
     hint = ""
     if "\t" in at.excerpt[: at.column]:
         hint = "indent with spaces, not tabs"
-    elif "mapping values" in problem or "{{" in at.excerpt or "{%" in at.excerpt or "cannot start" in problem:
+    elif "mapping values" in problem or "cannot start" in problem or any(sign in at.excerpt for sign in "{*&"):
         hint = _QUOTE_IT
     return Fault(f"not valid YAML: {problem}", at, hint)
 

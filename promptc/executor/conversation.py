@@ -10,7 +10,7 @@ from promptc.compiler.results import to_json
 from promptc.errors import Fault, RefusedError, RunError
 from promptc.executor.options import HaltError
 from promptc.executor.run import Place, merge_seen
-from promptc.executor.screening import screen_answer, screen_input
+from promptc.executor.screening import checks_answers, screen_answer, screen_input
 from promptc.executor.window import fit_window
 from promptc.plan import Plan, SeenFile
 from promptc.request import Message, Reply, Request
@@ -35,13 +35,12 @@ async def converse(plan: Plan, request: Request, toolbox: "Toolbox | None", plac
     if plan.screened:
         await screen_input(plan, place)
     rules = plan.answer
-    on_text = (
-        place.run.options.on_text if place.streams and rules.schema is None and not rules.checked_for_harm else None
-    )
+    withheld = rules.checked_for_harm and checks_answers(place)
+    on_text = place.run.options.on_text if place.streams and rules.schema is None and not withheld else None
     first, repairs = len(request.messages), 0
     shown: dict[int, list[SeenFile]] = {}
     while True:
-        reply = await place.ask(request, on_text, withheld=rules.checked_for_harm)
+        reply = await place.ask(request, on_text, withheld)
         text, data, calls = reply.text, reply.data, None
         turn: list[Message] = []
         if reply.tool_calls:

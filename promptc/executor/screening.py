@@ -20,10 +20,16 @@ async def screen_input(plan: Plan, place: Place) -> None:
             place.note(f"the prompt injection check of {item.block} was skipped: no checker is set up")
 
 
+def checks_answers(place: Place) -> bool:
+    from promptc.tools import safety
+
+    return safety.has_checker(place.settings)
+
+
 async def screen_answer(text: str, place: Place) -> None:
     from promptc.tools import safety
 
-    if not safety.has_checker(place.settings):
+    if not checks_answers(place):
         place.note("the harmful content check was skipped: no checker is set up")
     elif harm := await safety.check_harm(text, replace(place, hidden=True)):
         raise RunError(f"the answer was withheld by the harmful content check: {harm}")

@@ -1,6 +1,7 @@
 """Converts a value to its parameter's type, and checks it."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -68,7 +69,7 @@ def _convert(value: Any, types: list[str], subject: str) -> Any:
         text = value.strip()
         if "boolean" in types and (word := {"1": "true", "0": "false"}.get(text, text.lower())) in SWITCHES:
             return SWITCHES[word]
-        number = read_number(text.removeprefix("+").lstrip("0") if text.lstrip("+0")[:1].isdigit() else text)
+        number = read_number(re.sub(r"^\+?0*(?=[0-9])", "", text))
         if number is not None and ("number" in types or ("integer" in types and number == int(number))):
             return number if "number" in types else int(number)
         try:
