@@ -47,19 +47,19 @@ def parse_workbook(raw: bytes, name: str) -> Any:
 
 def redact_data(data: Any, name: str) -> Any:
     try:
-        return _redact_values(data)
+        return _redact_values(data, kinds.suffix_of(name) in kinds.SEPARATED | kinds.WORKBOOKS)
     except RecursionError:
         raise InputError(f"{name}: nested more than {MAX_NESTING} levels deep") from None
 
 
-def _redact_values(data: Any, key: str = "", depth: int = 0) -> Any:
+def _redact_values(data: Any, table: bool, key: str = "", depth: int = 0) -> Any:
     if depth > MAX_NESTING:
         raise RecursionError
     if isinstance(data, dict):
-        return {_redact_key(name): _redact_values(value, name, depth + 1) for name, value in data.items()}
+        return {_redact_key(name): _redact_values(value, table, name, depth + 1) for name, value in data.items()}
     if isinstance(data, list):
-        return [_redact_values(item, key, depth + 1) for item in data]
-    return secrets.redact_value(key, data) if isinstance(data, str) else data
+        return [_redact_values(item, table, key, depth + 1) for item in data]
+    return secrets.redact_value(key, data, table) if isinstance(data, str) else data
 
 
 @lru_cache(maxsize=1024)

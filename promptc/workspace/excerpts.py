@@ -14,7 +14,7 @@ _BLOCK = 2**20
 
 
 def read_excerpt(
-    location: Path | str, name: str, chars: int, keep: Keep, redact: bool
+    location: Path | str, name: str, chars: int, keep: Keep, redact: bool, table: str
 ) -> tuple[str, tuple[int, ...]] | None:
     """The text and its redacted lines, or None when it would take the whole file."""
     # A credential that the window's edge cuts in two matches no rule, so the text next to the edge is dropped.
@@ -28,7 +28,7 @@ def read_excerpt(
             start = 0 if keep == "head" else size - window
             stream.seek(start)
             text = normalize(stream.read(window).decode(errors="surrogateescape"))
-            text, lines = secrets.redact(text) if redact else (text, ())
+            text, lines = secrets.redact(text, table) if redact else (text, ())
             if len(text) < chars + margin:
                 window *= 2
                 continue

@@ -127,7 +127,7 @@ class File:
     def excerpt(self, chars: int, keep: Keep = "head") -> tuple[str, bool]:
         """At least `chars` characters from one end of the content, and whether that is all of it."""
         if self.kind == "text" and "unredacted" not in vars(self) and self.size > _SMALL_BYTES:
-            found = read_excerpt(self._on_disk, self.path, chars, keep, self.redact)
+            found = read_excerpt(self._on_disk, self.path, chars, keep, self.redact, self.table_start)
             if found is not None:
                 self.was_read = True
                 self.redactions = tuple(sorted({*self.redactions, *found[1]}))
@@ -162,6 +162,14 @@ class File:
         escaped = self.content.replace(secrets.REDACTED_PREFIX, "&lt;" + secrets.REDACTED_PREFIX[1:])
         return self._redacted(html_to_markdown(escaped, self.path))
 
+    @property
+    def table_start(self) -> str:
+        """Enough of a CSV file to hold its header. Empty for any other file."""
+        if self.suffix not in kinds.SEPARATED:
+            return ""
+        with opened(self._on_disk, self.path) as stream:
+            return normalize(stream.read(_SMALL_BYTES).decode(errors="replace"))
+
     def pages(self) -> list["Page"]:
         if self.suffix != ".pdf" or self.kind != "document":
             raise InputError(f"{self.path}: only a PDF has pages", hint="chunk() splits any text")
@@ -173,7 +181,7 @@ class File:
     def _redacted(self, text: str) -> str:
         if not self.redact:
             return text
-        text, lines = secrets.redact(text)
+        text, lines = secrets.redact(text, text if self.is_table else "")
         self.redactions = tuple(sorted({*self.redactions, *lines}))
         return text
 

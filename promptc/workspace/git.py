@@ -9,6 +9,7 @@ from promptc.errors import InputError, suggest
 from promptc.workspace import patches, secrets
 from promptc.workspace.file import File
 from promptc.workspace.git_process import GitProcess
+from promptc.workspace.kinds import SEPARATED, suffix_of
 from promptc.workspace.patterns import expand_braces, has_wildcard, split_patterns
 from promptc.workspace.protected import is_protected
 from promptc.workspace.root import Workspace
@@ -54,9 +55,19 @@ class Git:
             if any(is_protected(path) or path in hidden for path in patch.paths):
                 on_note(f"{patch.paths[-1]}: protected, left out of the diff")
             else:
-                clean = patches.redacted(patch, keys_nearby, on_note) if self._workspace.redact else patch
+                clean = patch
+                if self._workspace.redact:
+                    clean = patches.redacted(patch, keys_nearby, self._table_start(patch.paths[-1]), on_note)
                 shown.append(patches.render(clean, numbered))
         return "".join(shown)
+
+    def _table_start(self, path: str) -> str | None:
+        if suffix_of(path) not in SEPARATED:
+            return None
+        try:
+            return self._workspace.read(path).table_start
+        except InputError:
+            return ""
 
     def files(self, base: str | None = None, staged: bool = False, on_note: Notify | None = None) -> list[File]:
         """The files of that diff that still exist, as they are on disk now."""

@@ -89,7 +89,7 @@ def _unrolled_size(expression: str) -> int:
 def _search(pattern: "regex.Pattern[str]", file: File, on_note: Notify) -> Iterator[Match]:
     # The redacted text is searched: otherwise whether a guess matches would give a credential away, a letter at a time.
     original = file.unredacted
-    hidden = secrets.find_secrets(original) if file.redact else []
+    hidden = secrets.find_secrets(original, original if file.is_table else "") if file.redact else []
     text = secrets.replace_secrets(original, hidden)
     offsets = _Offsets(original, hidden)
     line, counted = 1, 0

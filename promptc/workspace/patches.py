@@ -33,11 +33,18 @@ def split_patches(diff: str) -> Iterator[Patch]:
             yield Patch(paths, header, (mark[1:] + body).split("\n") if mark else [])
 
 
-def redacted(patch: Patch, keys_nearby: Callable[[], str], on_note: Notify) -> Patch:
-    """`keys_nearby` gives the private keys around the changes, since a hunk may show only the middle of one."""
+def redacted(patch: Patch, keys_nearby: Callable[[], str], table: str | None, on_note: Notify) -> Patch:
+    """`keys_nearby` gives the private keys around the changes, since a hunk may show only the middle of one.
+
+    For a table, `table` is its start as it is now, since a hunk may not show the header.
+    """
     lines = [_without_cut_caption(line) for line in patch.lines]
-    text, changed = secrets.redact("\n".join(line[1:] for line in lines))
+    # In a table the line after `@@` is a row, with its columns out of place.
+    heads = {at: found[1] for at, line in enumerate(lines) if table is not None and (found := _HUNK.match(line))}
+    text = "\n".join("" if at in heads else line[1:] for at, line in enumerate(lines))
+    text, changed = secrets.redact(text, "" if table is None else table or text)
     lines = [line[:1] + clean for line, clean in zip(lines, text.split("\n"), strict=False)]
+    lines = [heads.get(at, line) for at, line in enumerate(lines)]
     hidden = {number - 1 for number in changed}
     for at, line in enumerate(lines):
         material = _KEY_MATERIAL.search(line, 1)

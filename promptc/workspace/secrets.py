@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from promptc.workspace import secret_rules as rules
+from promptc.workspace.secret_columns import is_secret_cell, secret_cells, secret_columns
 
 REDACTED_PREFIX = "<redacted:"
 LONGEST_SECRET = 16_384
@@ -23,9 +24,9 @@ class Secret:
         return f"{REDACTED_PREFIX}{self.kind}>" + "\n" * text.count("\n", self.start, self.end)
 
 
-def redact(text: str) -> tuple[str, tuple[int, ...]]:
+def redact(text: str, table: str = "") -> tuple[str, tuple[int, ...]]:
     """The text without its credentials, and the lines on which they began."""
-    found = find_secrets(text)
+    found = find_secrets(text, table)
     lines, line, counted = [], 1, 0
     for secret in found:
         line += text.count("\n", counted, secret.start)
@@ -34,8 +35,10 @@ def redact(text: str) -> tuple[str, tuple[int, ...]]:
     return replace_secrets(text, found), tuple(dict.fromkeys(lines))
 
 
-def redact_value(name: str, value: str) -> str:
+def redact_value(name: str, value: str, in_table: bool = False) -> str:
     """A value from parsed data, where the name of its field may be what gives it away."""
+    if in_table and is_secret_cell(name, value):
+        return f"{REDACTED_PREFIX}password>"
     if len(value) >= _SHORTEST_TOKEN:
         value = redact(value)[0]
     if _names_a_secret(name) and (found := find_secrets(line := f'{name}="{value}"')):
@@ -56,11 +59,13 @@ def replace_secrets(text: str, found: list[Secret]) -> str:
     return "".join([*pieces, text[at:]])
 
 
-def find_secrets(text: str) -> list[Secret]:
-    """Every credential, in order, with overlapping ones joined."""
+def find_secrets(text: str, table: str = "") -> list[Secret]:
+    """Every credential, in order, with overlapping ones joined. For rows of a table, `table` holds its header."""
     # Only this letter grows when lowered, which would shift every offset after it.
     lowered = text.replace("İ", "I").lower()
     found = [*private_keys(text), *_tokens(text), *_passwords_in_use(text, lowered), *_assignments(text, lowered)]
+    for columns in secret_columns(table) if table else ():
+        found += [Secret(start, end, "password") for start, end in secret_cells(text, columns)]
     joined: list[Secret] = []
     for secret in sorted(found, key=lambda secret: secret.start):
         if joined and secret.start < joined[-1].end:
