@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 
 
 def complete_spec(incomplete: str) -> list[str]:
-    from promptc.spec.library import Library, built_in_paths
-    from promptc.workspace import Workspace
+    from promptc.compiler.scope import Project
+    from promptc.spec.library import built_in_paths
 
     jobs = [name for name, path in built_in_paths().items() if path.parent.name == "jobs"]
-    return [name for name in (*Library(Workspace.find()).own_paths, *jobs) if name.startswith(incomplete)]
+    return [name for name in (*Project.open().library.own_paths, *jobs) if name.startswith(incomplete)]
 
 
 SpecName = Annotated[str, typer.Argument(metavar="SPEC", help="A spec's id or path.", autocompletion=complete_spec)]

@@ -33,7 +33,7 @@ class Project:
         root = Workspace.find(here).root
         settings = Settings.load(root, environ)
         workspace = Workspace(root, settings.option("redactSecrets", True))
-        return cls(here, workspace, settings, Library(workspace))
+        return cls(here, workspace, settings, Library(workspace, settings))
 
 
 class Scope(NamedTuple):

@@ -89,6 +89,8 @@ def cannot_honour(route: Route, what: str) -> InputError:
 
 
 def _checked_options(request: Request, route: Route) -> dict[str, Any]:
+    if unsupported := request.options.get("unsupported"):
+        raise InputError(f"promptc cannot honour {'; '.join(unsupported)}", hint="change the spec, or take it out")
     options = {name: value for name, value in request.options.items() if value is not None and name != "extraBody"}
     for name in options:
         if name not in OPTIONS:

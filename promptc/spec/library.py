@@ -6,6 +6,7 @@ from pathlib import Path
 
 from promptc.documents.reader import read_source
 from promptc.errors import Fault, InputError, Position, Source, suggest
+from promptc.settings import Settings
 from promptc.shipped import SPECS
 from promptc.spec.fragments import MAX_SPEC_BYTES
 from promptc.spec.model import Spec
@@ -23,8 +24,9 @@ def built_in_paths() -> dict[str, Path]:
 class Library:
     """The specs that one workspace can reach. Each is read once."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, settings: Settings) -> None:
         self.workspace = workspace
+        self.settings = settings
         self._specs: dict[Path, Spec] = {}
 
     @cached_property
@@ -88,7 +90,7 @@ class Library:
 
     def read(self, path: Path, faults: list[Fault], source: Source | None = None) -> Spec:
         checked = source is None and path.is_relative_to(SPECS)
-        return read_spec(source or self.source(path), path, self.workspace, faults, checked)
+        return read_spec(source or self.source(path), path, self.workspace, faults, checked, self.settings)
 
     def get(self, name: str, kind: str = "spec", position: Position | None = None) -> Spec:
         path = self.locate(name, kind, position)

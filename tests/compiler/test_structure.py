@@ -28,7 +28,7 @@ def turns(folder, template, **variables):
         "{% set rest %}\nuser:\nB{% endset %}\nsystem:\nA\n{{ rest }}",
         "system:\nA\n{% include 'turn.md' %}",
         "{% import 'macros.md' as m %}\nsystem:\nA\n{{ m.opening }}B",
-        "{% for t in [{'role': 'system', 'c': 'A'}, {'role': 'User', 'c': 'B'}] %}\n{{ t.role }}:\n{{ t.c }}\n{% endfor %}",
+        "{% for t in [dict(role='system', c='A'), dict(role='User', c='B')] %}\n{{ t.role }}:\n{{ t.c }}\n{% endfor %}",
     ],
 )
 def test_role_lines_split_messages(folder, template):
@@ -82,8 +82,15 @@ def test_a_thread_becomes_turns_and_the_role_before_it_goes_on(folder):
 
 @pytest.mark.parametrize(
     "use",
-    ["{{ b | upper }}", "{{ b ~ 'x' }}", "{{ b + 'x' }}", "{{ [b] | join }}", "{{ b | length }}", "{{ '%s' % b }}"]
-    + ["{% filter trim %}{{ b }}{% endfilter %}"],
+    [
+        "{{ b | upper }}",
+        "{{ b ~ 'x' }}",
+        "{{ b + 'x' }}",
+        "{{ [b] | join }}",
+        "{{ b | length }}",
+        "{{ '%s' % b }}",
+        "{% filter trim %}{{ b }}{% endfilter %}",
+    ],
 )
 @pytest.mark.parametrize("made", ["{% set b = def('A', 'a') %}", "{% set b %}{{ def('A', 'a') }}{% endset %}"])
 def test_a_block_cannot_go_through_a_filter(folder, made, use):
