@@ -38,6 +38,8 @@ class Trace:
         self._stdout = sys.stdout
         self._progress: Progress | None = None
         self._bars: dict[int | None, Any] = {}
+        self._loops: set[int] = set()
+        self._items: dict[int | None, str] = {}
 
     def text(self, text: str) -> None:
         """A piece of the answer, for a terminal."""
@@ -59,15 +61,21 @@ class Trace:
             self._bar(event)
         elif event.parent in self._bars and event.ended and event.kind == "step" and self._progress:
             self._progress.advance(self._bars[event.parent])
-        shown = (
-            event.ended
-            if event.kind in ("model", "note")
-            else not event.ended or (event.error and event.kind == "tool")
-        )
-        if shown and (not self._bars or event.kind == "note"):
+        # Items run at once and their lines mingle, so each line names its item, and an item has no line of its own.
+        is_item = event.kind == "step" and event.parent in self._loops
+        item = self._items.get(event.parent, "")
+        if event.ended:
+            self._items.pop(event.id, None)
+        else:
+            self._items[event.id] = f"{item}{event.label} · " if is_item else item
+            self._loops |= {event.id} if event.kind == "each" else set()
+        shown_at_end = event.kind in ("model", "note")
+        shown = event.ended == shown_at_end or (event.kind == "tool" and event.error)
+        if shown and not is_item and (not self._bars or event.kind == "note"):
             self.end_line()
             style = "yellow" if event.kind == "note" or event.error else "dim"
-            show_lines(("  " * event.depth + line, style) for line in event_line(event).split("\n"))
+            start = "  " * (event.depth - item.count(" · ")) + item
+            show_lines((start + line, style) for line in event_line(event).split("\n"))
 
     def _bar(self, event: Event) -> None:
         from rich.console import Console

@@ -123,3 +123,9 @@ def test_ctrl_c_ends_a_run_that_is_waiting_for_its_model(folder, model):
         process.send_signal(signal.SIGINT)
         errors = process.communicate(timeout=30)[1]
     assert process.returncode == 130 and "Traceback" not in errors
+
+
+def test_each_line_of_the_trace_names_its_item(folder, model, cli):
+    folder.write({"s.genai.yaml": "each: [a, b]\nprompt: '{{ item }}'"})
+    lines = [line.partition(" · 10 in")[0] for line in cli("run s --concurrency 1").err.splitlines()]
+    assert lines == ["s · 2 items", "  a · openai:gpt-4o", "  b · openai:gpt-4o"]
