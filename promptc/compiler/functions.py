@@ -1,26 +1,26 @@
 """The functions that templates can call."""
 
-from collections.abc import Callable, Iterator
-from functools import wraps
-from typing import TYPE_CHECKING, Any, ClassVar
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 from jinja2 import Undefined
 from jinja2.defaults import DEFAULT_NAMESPACE
 from jinja2.sandbox import safe_range
 
+from promptc.compiler.git_functions import TemplateGit
 from promptc.compiler.media import image_part
 from promptc.compiler.pieces import Group, Role, Structure
-from promptc.compiler.results import EachResult, Placeholder, StepResult
-from promptc.compiler.sandbox import note_read
+from promptc.compiler.results import EachResult, Placeholder, Skip, StepResult
+from promptc.compiler.sandbox import awaiting, note_read
 from promptc.compiler.state import CURRENT
 from promptc.compiler.structure import ROLES
-from promptc.errors import InputError
 from promptc.spec.analysis import JINJA_FUNCTIONS
 from promptc.workspace import File, Match, Page
 
-if TYPE_CHECKING:
-    from promptc.workspace.git import Git
-
+_LARGEST_CHUNK = 16_000
+_USUAL_WINDOW = 8192
 _PLAIN_ROLES = {name: Role(name) for name in ROLES}
 # Jinja's string literals read '\b' as a backspace and '\1' as a control character.
 _REGEX_ESCAPES = {8: r"\b", **{number: f"\\{number}" for number in range(1, 8)}}
@@ -79,22 +79,16 @@ def _def_data(name: str, data: Any, **options: Any) -> Structure:
     return define_data(name, _block_value(data, True), **options)
 
 
-def _awaiting(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Passes a placeholder on, since nothing can be looked up by a value that is not known yet."""
+def read(path: str | File, linkedFrom: File | Match | None = None) -> File | None:
+    if linkedFrom is None:
+        return _read(path)
+    from promptc.compiler.prose import follow_link
 
-    @wraps(function)
-    def call(*arguments: Any, **keywords: Any) -> Any:
-        for value in (*arguments, *keywords.values()):
-            if isinstance(value, Placeholder):
-                return value
-            if isinstance(value, Undefined):
-                str(value)
-        return function(*arguments, **keywords)
-
-    return call
+    file = follow_link(str(path), linkedFrom.path, CURRENT.get().scope.project.workspace)
+    return file and _read(file)
 
 
-def read(path: str | File) -> File:
+def _read(path: str | File) -> File:
     file = path if isinstance(path, File) else CURRENT.get().scope.project.workspace.read(str(path))
     return _ReadFile(file.path, file.location, file.redact) if file.location else file
 
@@ -105,68 +99,64 @@ def glob(*patterns: str | list[str]) -> list[File]:
     return rendering.scope.project.workspace.glob(listed, rendering.notes.append)
 
 
-def grep(regex: str, pattern: str | File | list[str] | list[File] = "**/*") -> list[Match]:
+def grep(regex: str | list[str], pattern: Any = "**/*", prose: bool = False) -> list[Match]:
+    from promptc.compiler.matches import Found, whole_words
     from promptc.workspace.grep import grep as grep_files
 
+    expression = regex.translate(_REGEX_ESCAPES) if isinstance(regex, str) else whole_words(list(regex))
+    matches = grep_files(expression, _files(pattern), CURRENT.get().notes.append)
+    if prose:
+        from promptc.compiler.prose import in_prose
+
+        matches = list(in_prose(matches))
+    return [Found(**vars(match)) for match in matches]
+
+
+def definitions(pattern: Any = "**/*.py") -> list[Any]:
+    from promptc.compiler.definitions import definitions_in
+
+    sources = [file for file in _files(pattern) if file.suffix == ".py"]
+    return [found for file in sources for found in definitions_in(file, CURRENT.get().notes.append)]
+
+
+def _files(pattern: Any) -> list[File]:
     targets: list[Any] = [pattern] if isinstance(pattern, str | File) else list(pattern)
-    files = targets if all(isinstance(target, File) for target in targets) else glob(*targets)
-    return grep_files(regex.translate(_REGEX_ESCAPES), files, CURRENT.get().notes.append)
+    return targets if all(isinstance(target, File) for target in targets) else glob(*targets)
 
 
-def chunk(value: Any, tokens: int) -> Any:
+def chunk(value: Any, tokens: int | None = None, repeat: str | None = None) -> Any:
     from promptc.compiler.context import chunks
+    from promptc.models.aliases import resolve_model
+    from promptc.models.catalog import model_info
 
-    return chunks.chunk(_block_value(value, False), tokens, CURRENT.get().encoding)
+    rendering = CURRENT.get()
+    if tokens is None:
+        scope, settings = rendering.scope, rendering.scope.project.settings
+        window = model_info(resolve_model(scope.model, settings).model or scope.model, settings).context_window
+        tokens = min((window or _USUAL_WINDOW) // 2, _LARGEST_CHUNK)
+    pieces = chunks.chunk(_block_value(value, False), tokens, rendering.encoding)
+    if repeat:
+        heading, pattern = "", re.compile(rf"^{re.escape(repeat)}.*\n", re.MULTILINE)
+        for index, piece in enumerate(pieces):
+            heading = heading if index and piece.file is pieces[index - 1].file else ""
+            if not piece.content.startswith(repeat):
+                pieces[index] = replace(piece, content=heading + piece.content)
+            heading = [heading, *pattern.findall(piece.content)][-1]
+    return pieces
+
+
+def skip(reason: object) -> Skip:
+    CURRENT.get().notes.append(str(reason))
+    return Skip()
 
 
 def pages(file: str | File | list[File]) -> list[Page]:
-    return [page for one in (file if isinstance(file, list) else [file]) for page in read(one).pages()]
-
-
-class _Git:
-    TEMPLATE_FIELDS: ClassVar = frozenset({"diff", "files", "log", "branch", "default_branch", "repository"})
-
-    @property
-    def _git(self) -> "Git":
-        from promptc.workspace.git import Git
-
-        rendering = CURRENT.get()
-        return Git(rendering.scope.project.workspace, rendering.notes.append)
-
-    @_awaiting
-    def diff(self, base: str | None = None, staged: bool = False, paths: Any = (), numbered: bool = False) -> str:
-        return self._git.diff(base or None, staged, paths, numbered)
-
-    @_awaiting
-    def files(self, base: str | None = None, staged: bool = False) -> list[File]:
-        return self._git.files(base or None, staged)
-
-    @_awaiting
-    def log(self, base: str | None = None, count: int = 20, **filters: str) -> list[dict[str, str]]:
-        return self._git.log(base or None, count, **filters)
-
-    def branch(self) -> str | None:
-        return _outside_a_repository_none(lambda: self._git.branch())
-
-    def default_branch(self) -> str | None:
-        return _outside_a_repository_none(lambda: self._git.default_branch())
-
-    def repository(self) -> str | None:
-        """`owner/name`."""
-        url = _outside_a_repository_none(lambda: self._git.remote_url())
-        return url and "/".join(url.rstrip("/").removesuffix(".git").replace(":", "/").split("/")[-2:])
-
-
-def _outside_a_repository_none(ask: Callable[[], str | None]) -> str | None:
-    try:
-        return ask()
-    except InputError:
-        return None
+    return [page for one in (file if isinstance(file, list) else [file]) for page in _read(one).pages()]
 
 
 GLOBALS: dict[str, Any] = {name: DEFAULT_NAMESPACE[name] for name in JINJA_FUNCTIONS} | {
     "range": safe_range,
-    "git": _Git(),
+    "git": TemplateGit(),
 }
 """Names that a variable may replace."""
 
@@ -176,6 +166,6 @@ CALLS: dict[str, Any] = {
     "_image": _image,
     "_def": _def,
     "_defData": _def_data,
-    **{f"_{function.__name__}": _awaiting(function) for function in (read, glob, grep, chunk, pages)},
+    **{f"_{function.__name__}": awaiting(function) for function in (read, glob, grep, chunk, pages, definitions, skip)},
 }
 """The functions, under the names that calls to them are rewritten to."""

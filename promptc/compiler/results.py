@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from promptc.compiler.answer_text import AnswerText
+
 
 @dataclass(frozen=True)
 class StepResult:
-    TEMPLATE_FIELDS: ClassVar = frozenset({"text", "data", "skipped", "item"})
+    TEMPLATE_FIELDS: ClassVar = frozenset({"text", "data", "bare", "skipped", "item"})
 
     text: str = ""
     data: Any = None
@@ -16,8 +18,24 @@ class StepResult:
     item: Any = None
     """Under `each`, the item that this is the result for."""
 
+    @classmethod
+    def of_text(cls, text: str) -> "StepResult":
+        """Text that is a JSON object or list is data too."""
+        try:
+            return cls(text, json.loads(text) if text.lstrip().startswith(("{", "[")) else None)
+        except (ValueError, RecursionError):
+            return cls(text)
+
+    @property
+    def bare(self) -> str:
+        return AnswerText(self.text).bare
+
     def __str__(self) -> str:
         return self.text
+
+
+class Skip(list[Any]):
+    """What `skip` gives: false to `if`, and to `each` a reason to be skipped rather than to give no results."""
 
 
 class EachResult(list[StepResult]):
@@ -51,6 +69,14 @@ class Placeholder:
 
     def __iter__(self) -> Iterator["Placeholder"]:
         yield self.part(...)
+
+    def __getitem__(self, key: object) -> "Placeholder":
+        return self.part(...)
+
+    def __lt__(self, _: object) -> bool:
+        return True
+
+    __le__ = __gt__ = __ge__ = __lt__
 
     def __len__(self) -> int:
         return 1

@@ -23,7 +23,7 @@ from promptc.spec.fragments import load_fragment
 from promptc.spec.model import Template
 from promptc.workspace import File
 
-_FILE_TEXT = frozenset(("content", "data", "markdown", "text", "groups"))
+_FILE_TEXT = frozenset(("content", "data", "markdown", "text", "groups", "nearby", "dedented"))
 
 
 def compiled(template: Template, mode: Mode) -> jinja2.Template:
@@ -55,6 +55,21 @@ def output_text(value: Any) -> str:
     text = str(value)
     rendering.count_output(len(text))
     return text
+
+
+def awaiting(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Passes a placeholder on, since nothing can be looked up by a value that is not known yet."""
+
+    @wraps(function)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        for value in (*arguments, *keywords.values()):
+            if isinstance(value, Placeholder):
+                return value
+            if isinstance(value, jinja2.Undefined):
+                str(value)
+        return function(*arguments, **keywords)
+
+    return call
 
 
 def note_read(file: object) -> None:
@@ -120,6 +135,15 @@ def _guarded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         return result
 
     return guarded
+
+
+class _Missing(jinja2.StrictUndefined):
+    """Fails inside a list or a mapping too, which would otherwise print it as 'Undefined'."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return str(self)
 
 
 class _Sandbox(SandboxedEnvironment):
@@ -196,7 +220,7 @@ def _depth_limited(render: Callable[[Context], Iterator[str]]) -> Callable[[Cont
 def _environment(strict: bool) -> _Sandbox:
     environment = _Sandbox(
         extensions=EXTENSIONS,
-        undefined=jinja2.StrictUndefined if strict else jinja2.Undefined,
+        undefined=_Missing if strict else jinja2.Undefined,
         finalize=output_text,
         keep_trailing_newline=True,
         optimized=False,

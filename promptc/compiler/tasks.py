@@ -1,12 +1,12 @@
 """Compiles a task: its condition, its steps and its action."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from promptc.compiler.prompt import compile_prompt
 from promptc.compiler.render import UndefinedVariablesError, evaluate, render_text
-from promptc.compiler.results import Placeholder
+from promptc.compiler.results import Placeholder, Skip, StepResult
 from promptc.compiler.scope import Scope
 from promptc.compiler.state import Rendering
 from promptc.compiler.variables import bind_spec
@@ -24,34 +24,57 @@ def compile_task(task: Task, scope: Scope, /, **fields: Any) -> Plan:
     fields.setdefault("id", task.id)
     scope = scope.enter(task)
     steps: list[Plan] = []
+    notes: list[str] = list(fields.pop("notes", ()))
     for index in range(len(task.steps) + 1):
         if task.condition and index == task.condition_after:
             if _waits(task.condition.uses, scope):
                 scope = scope._replace(unsettled=True)
-            elif not holds(task, scope):
-                return Plan(action="skip", **fields)
+            elif not holds(task, scope, notes.append):
+                return Plan(action="skip", notes=tuple(dict.fromkeys(notes)), **fields)
         if index < len(task.steps):
             step = task.steps[index]
             steps.append(compile_task(step, scope.for_step()))
-            scope = scope.with_value(step.id, Placeholder(step.id))._replace(
-                awaited=scope.awaited | {step.id}, unsettled=scope.unsettled or _may_change_files(steps[-1])
+            known = _known_result(steps[-1])
+            scope = scope.with_value(step.id, known or Placeholder(step.id))._replace(
+                awaited=scope.awaited - {step.id} if known else scope.awaited | {step.id},
+                unsettled=scope.unsettled or _may_change_files(steps[-1]),
             )
     action = _preview(task, scope) if _waits(task.action_uses, scope) else compile_action(task, scope)
-    if fields.get("notes"):
-        fields["notes"] = (*fields["notes"], *action.get("notes", ()))
-    else:
-        fields.pop("notes", None)
+    if notes:
+        fields["notes"] = tuple(dict.fromkeys((*notes, *action.get("notes", ()))))
     return Plan(steps=tuple(steps), writes=task.write is not None, **(action | fields))
 
 
-def holds(task: Task, scope: Scope) -> bool:
-    return bool(evaluate(task.condition, Rendering(scope)))
+def holds(task: Task, scope: Scope, on_note: Callable[[str], None]) -> bool:
+    rendering = Rendering(scope)
+    value = evaluate(task.condition, rendering)
+    for note in rendering.notes:
+        on_note(note)
+    return bool(value)
+
+
+def _known_result(plan: Plan) -> StepResult | None:
+    """The result of a step that needs neither a model nor a program, so that later steps can be shown in full."""
+    if plan.pending:
+        return None
+    match plan.action:
+        case "skip":
+            return StepResult(skipped=True)
+        case "text":
+            return StepResult.of_text(plan.text)
+        case "call" | "steps":
+            return _known_result((plan.items or plan.steps)[-1]) if plan.items or plan.steps else None
+    return None
 
 
 def compile_action(task: Task, scope: Scope) -> dict[str, Any]:
     """The fields of the task's Plan that its action decides."""
     action = task.action
     if isinstance(action, Prompt):
+        if task.schema_from:
+            from promptc.compiler.schemas import with_schema
+
+            task = with_schema(task, Rendering(scope))
         return compile_prompt(action, task, scope)
     rendering = Rendering(scope)
     fields: dict[str, Any] = {"action": _ACTION_NAMES.get(type(action), "steps")}
@@ -113,7 +136,7 @@ def items_of(action: Each, task: Task, rendering: Rendering) -> list[Any]:
     if isinstance(items, str) or not hasattr(items, "__iter__"):
         kind = "text" if isinstance(items, str) else "nothing" if items is None else "one value"
         raise InputError(f"'each' must give a list, not {kind}", action.items.position(1))
-    return list(items)
+    return items if isinstance(items, Skip) else list(items)
 
 
 def item_label(item: Any, index: int) -> str:
@@ -121,6 +144,8 @@ def item_label(item: Any, index: int) -> str:
     if path := getattr(item, "path", None):
         place = getattr(item, "line", None) or getattr(item, "number", None)
         return f"{path}:{place}" if place else str(path)
+    if isinstance(item, Mapping) and type(number := item.get("number")) is int:
+        return f"#{number}"
     short = isinstance(item, str) and 0 < len(item) <= 40 and item.isprintable()
     return item if short else f"item {index + 1}"
 

@@ -1,11 +1,10 @@
 """Runs a task: its steps, its condition, its action and its write. A spec, a step and a tool all come here."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from promptc.compiler.results import EachResult, StepResult, to_json
+from promptc.compiler.results import EachResult, Skip, StepResult, to_json
 from promptc.compiler.scope import Scope
 from promptc.compiler.state import Rendering
 from promptc.compiler.tasks import arguments_of, compile_action, enter_call, holds, item_label, items_of
@@ -28,11 +27,13 @@ async def run_task(task: Task, scope: Scope, plan: Plan | None, place: Place) ->
     if plan and plan.action == "fail":
         raise InputError(plan.text)
     if plan and plan.action == "skip":
+        for note in plan.notes:
+            place.note(note)
         return _SKIPPED
     scope = scope.enter(task)
     outcome = Outcome(StepResult())
     for index in range(len(task.steps) + 1):
-        if task.condition and index == task.condition_after and not holds(task, scope):
+        if task.condition and index == task.condition_after and not holds(task, scope, place.note):
             return _SKIPPED
         if index < len(task.steps):
             step = task.steps[index]
@@ -58,7 +59,7 @@ async def _act(task: Task, scope: Scope, plan: Plan, place: Place) -> Outcome:
         case Text():
             merge_seen(place.run.seen, plan.seen)
             place.shown.extend(plan.seen)
-            return Outcome(StepResult(plan.text), {file.path: file for file in plan.seen})
+            return Outcome(StepResult.of_text(plan.text), {file.path: file for file in plan.seen})
         case Run():
             from promptc.executor.commands import run_command
 
@@ -93,19 +94,16 @@ def _from_outside(value: Any, subject: str, place: Place, parse: bool = False) -
 
         data = redact_data(value, subject) if place.workspace.redact else value
         return Outcome(StepResult("" if data is None else place.settings.scrub(to_json(data)), data))
-    text, data = without_secrets(value, subject, place), None
-    if parse and text.lstrip().startswith(("{", "[")):
-        try:
-            data = json.loads(text)
-        except (ValueError, RecursionError):
-            data = None
-    return Outcome(StepResult(text, data))
+    text = without_secrets(value, subject, place)
+    return Outcome(StepResult.of_text(text) if parse else StepResult(text))
 
 
 async def _run_each(action: Each, task: Task, scope: Scope, plan: Plan, place: Place) -> Outcome:
     items = items_of(action, task, Rendering(scope)) if plan.live is None else plan.live
     if [item_label(item, index) for index, item in enumerate(items)] != [item.id for item in plan.items]:
         raise InputError(f"the items of {task.id} have changed since this plan was compiled", hint="compile it again")
+    if isinstance(items, Skip):
+        return _SKIPPED
     finished: dict[int, tuple[StepResult, Place]] = {}
     failed: dict[int, Fault] = {}
     halted: list[HaltError] = []
@@ -131,7 +129,8 @@ async def _run_each(action: Each, task: Task, scope: Scope, plan: Plan, place: P
     for index in sorted(finished):
         results.append(finished[index][0])
         place.effects.extend(finished[index][1].effects)
-    structured = action.task.schema is not None
+    kept = [result for result in results if not result.skipped]
+    structured = action.task.schema is not None or (bool(kept) and all(result.data is not None for result in kept))
     if halted and scope.in_tool:
         raise halted[0]
     if failed or halted:

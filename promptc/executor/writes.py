@@ -1,5 +1,9 @@
 """A task's `write`, as a proposed edit."""
 
+import shutil
+import sys
+
+from promptc.compiler.answer_text import AnswerText
 from promptc.compiler.render import evaluate, render_text
 from promptc.compiler.scope import Scope
 from promptc.compiler.state import Rendering
@@ -12,16 +16,22 @@ from promptc.workspace import File, Match
 
 
 def propose_write(write: model.Write, task: model.Task, outcome: Outcome, scope: Scope, place: Place) -> None:
+    from promptc.compiler.definitions import DocstringPlace
     from promptc.compiler.results import to_json
     from promptc.executor.edits import Write
 
-    variables = {**scope.variables, "text": outcome.text, "data": outcome.result.data}
+    variables = {**scope.variables, "text": AnswerText(outcome.text), "data": outcome.result.data}
     rendering = Rendering(scope._replace(variables=variables))
     target = evaluate(write.to, rendering)
     value = evaluate(write.text, rendering) if write.text else outcome.text
     text = to_json(value, 2) if type(value) in (dict, list) else str(value)
     check = tuple(render_text(item, rendering) for item in write.check)
-    if isinstance(target, Match):
+    if check[:1] == ("python",) and not shutil.which("python"):
+        # Many systems have only `python3`, and a check that cannot start would roll back every file.
+        check = (sys.executable, *check[1:])
+    if isinstance(target, DocstringPlace):
+        edit = Write(target.path, target.literal(text), target, check)
+    elif isinstance(target, Match):
         edit = Write(target.path, text, target, check)
     elif isinstance(target, File | str) and (path := target.path if isinstance(target, File) else target.strip()):
         # Answers come without their last line end, which a text file should have.
