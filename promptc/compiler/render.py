@@ -8,6 +8,7 @@ from jinja2 import StrictUndefined, Undefined, UndefinedError
 from jinja2.runtime import Context
 
 from promptc.compiler.functions import CALLS, GLOBALS
+from promptc.compiler.mustache import MustacheContext
 from promptc.compiler.pieces import Piece
 from promptc.compiler.sandbox import compiled
 from promptc.compiler.scope import Scope
@@ -16,6 +17,7 @@ from promptc.compiler.structure import Mode
 from promptc.errors import Fault, InputError, Position, PromptcError, suggest
 from promptc.spec.analysis import BUILT_IN_NAMES
 from promptc.spec.model import NameUse, Template
+from promptc.spec.mustache import CONTEXT
 
 
 class UndefinedVariablesError(InputError):
@@ -71,6 +73,8 @@ def _run(template: Template, rendering: Rendering) -> tuple[str, Context]:
     token = CURRENT.set(rendering)
     try:
         code = compiled(template, rendering.mode)
+        if template.written is not None:
+            names[CONTEXT] = MustacheContext(code.environment, ({"files": scope.files, **scope.variables},))
         context = code.new_context(names, shared=True)
         parts = list(code.root_render_func(context))
         check_size(sum(map(len, parts)))

@@ -116,14 +116,14 @@ def _set_up(task: Task, scope: Scope, has_files: bool) -> Setup:
     model = resolve_model(scope.model, project.settings).model or scope.model
     info = model_info(model, project.settings)
     schemas = tuple(tool.schema for tool in tools.values())
-    prompted = bool(tools or servers) and not info.native_tools
+    prompted = bool(tools or servers) and not info.native_tools and not task.native_only
     # A grammar that holds the answer to the schema would leave no way to call a tool through the prompt.
-    native_schema = info.native_schema and not prompted
+    native_schema = (info.native_schema or task.native_only) and not prompted
     if prompted and schemas:
         from promptc.models.prompted_tools import tool_instructions
 
         system.texts.append((tool_instructions(schemas), spec))
-    if task.schema is not None and (not native_schema or model.startswith("local:")):
+    if task.schema is not None and not task.native_only and (not native_schema or model.startswith("local:")):
         from promptc.answers.data import schema_instructions
 
         system.texts.append((schema_instructions(task.schema), spec))

@@ -20,7 +20,9 @@ _ROLE = rf"(?:#[ \t]*)?(?P<role>{'|'.join(ROLES)}|\x02++)(?:\[(?P<fields>[^\]\n\
 _ROLE_LINE = re.compile(rf"^[ \t\x01]*+(?:{_ROLE}[ \t\x01]*+)++$", re.IGNORECASE | re.MULTILINE)
 _ONE_ROLE = re.compile(_ROLE, re.IGNORECASE)
 _NAME_FIELD = re.compile(r"""(?:^|,)\s*name\s*=\s*(?:"([^"]*)"|'([^']*)'|([^,\s]+))""")
-_ASKS_FOR_ROLE = re.compile(r"""(?:^|\.)\s*(?:role|type)\s*(?:\|\s*\w+\s*)*$|\[\s*["'](?:role|type)["']\s*\]\s*$""")
+_ASKS_FOR_ROLE = re.compile(
+    r"""(?:(?:^|\.)\s*(?:role|type)|\[\s*["']&?(?:[\w.]+\.)?(?:role|type)["']\s*\])\s*(?:\|\s*\w+\s*)*$"""
+)
 _IMAGE = re.compile(r'!\[[^\[\]\n\x01\x03]*\]\([ \t]*([^()\n\x01\x03]+?)(?:[ \t]+"[^"\n\x01\x03]*")?[ \t]*\)')
 
 

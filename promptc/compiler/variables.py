@@ -45,7 +45,7 @@ def bind_spec(spec: Spec, given: Mapping[str, Any], extra: Mapping[str, Any]) ->
     notes = []
     if sampled := [name for name in spec.sample if name not in given and name not in extra]:
         notes.append(f"using sample values for: {', '.join(sampled)}")
-    arguments = _fit(declared, values, faults)
+    arguments = _fit(declared, values, given, faults)
     if lacking := [name for name, parameter in declared.items() if parameter.required and name not in values]:
         for name in lacking:
             position = spec.document.key_position(("parameters", name))
@@ -72,17 +72,23 @@ def as_variables(parameters: Mapping[str, Parameter], arguments: Mapping[str, An
 
 
 def defaults(parameters: Mapping[str, Parameter]) -> dict[str, Any]:
-    return _fit(parameters, {}, [])
+    return _fit(parameters, {}, {}, [])
 
 
-def _fit(parameters: Mapping[str, Parameter], values: Mapping[str, Any], faults: list[Fault]) -> dict[str, Any]:
+def _fit(
+    parameters: Mapping[str, Parameter], values: Mapping[str, Any], given: Mapping[str, Any], faults: list[Fault]
+) -> dict[str, Any]:
     arguments = {}
     for name, parameter in parameters.items():
         if name in values:
-            try:
-                arguments[name] = fit_value(values[name], parameter.schema, f"'{name}'")
-            except InputError as error:
-                faults += error.faults
+            arguments[name] = value = values[name]
+            # A thread must be a list to become messages, whatever the spec says of types.
+            checked = parameter.checked or (parameter.kind == "thread" and value is not None)
+            if checked or (name in given and isinstance(value, str)):
+                try:
+                    arguments[name] = fit_value(value, parameter.schema, f"'{name}'")
+                except InputError as error:
+                    faults += error.faults if checked else ()
         elif "default" in parameter.schema:
             default = parameter.schema["default"]
             # A template can append to a list, which must not change the next render.

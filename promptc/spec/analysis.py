@@ -9,10 +9,11 @@ from jinja2.parser import Parser
 
 from promptc.errors import Fault, InputError, suggest
 from promptc.spec.model import NameUse, Template
+from promptc.spec.mustache import CONTEXT
 
 MAX_INCLUDE_DEPTH = 16
 EXTENSIONS = ("jinja2.ext.loopcontrols", "jinja2.ext.do")
-FUNCTIONS = ("def", "defData", "image", "read", "glob", "grep", "chunk", "pages")
+FUNCTIONS = ("def", "defData", "image", "read", "glob", "grep", "chunk", "pages", "definitions", "skip")
 JINJA_FUNCTIONS = ("range", "dict", "cycler", "joiner", "namespace")
 BUILT_IN_NAMES = frozenset((*JINJA_FUNCTIONS, "git", "files", "vars"))
 
@@ -77,6 +78,10 @@ class _Walk:
 
     def visit(self, node: nodes.Node, bound: set[str]) -> None:
         match node:
+            case nodes.Getitem(node=nodes.Name(name=name), arg=nodes.Const(value=str(tag))) if name == CONTEXT:
+                # Inside a section, a name may belong to the section's value.
+                if variable := tag.lstrip("#^&").partition(".")[0]:
+                    self.use(variable, node, guarded=CONTEXT in bound or tag[0] in "#^")
             case nodes.Name(ctx="load", name=name) if name not in bound:
                 self.use("*" if name == "vars" else name, node)
             case nodes.Name(ctx="store" | "param", name=name):

@@ -48,10 +48,12 @@ class Template:
     """Filled by analysis, includes and all. The key `*` means that the template may read any variable."""
     compiled: dict[str, Any] = field(default_factory=dict, repr=False)
     """The engine's code for it, kept between renders."""
+    written: str | None = field(default=None, repr=False)
+    """The Mustache that the Jinja in `text` stands for, line for line."""
 
     def position(self, line: int, word: str = "") -> Position:
         """Where a line of the template, or a word on it, stands in the file."""
-        lines = self.text.split("\n")
+        lines = (self.written or self.text).split("\n")
         line = min(max(line, 1), len(lines))
         text = lines[line - 1]
         opening = len(re.split(r"\{[{%]", text, maxsplit=1)[0])
@@ -80,6 +82,8 @@ class Parameter:
     required: bool
     kind: str | None = None
     """`thread`, `image`, `file` or `audio`, for a value that becomes messages or a part."""
+    checked: bool = True
+    """Otherwise the schema only says how to read text from the command line, and any value is taken."""
 
 
 @dataclass(frozen=True)
@@ -192,8 +196,12 @@ class Task:
     tools: tuple["ToolEntry", ...] = ()
     bindings: Mapping[str, str] = field(default_factory=dict)
     strict: bool = False
+    native_only: bool = False
+    """Tools and the schema go through the provider's API, and never into system text."""
     flex_tokens: int | None = None
     schema: Mapping[str, Any] | None = None
+    schema_from: Template | None = None
+    """An expression that gives the schema."""
     edits: tuple[str, ...] | None = None
     file_schemas: Mapping[str, Mapping[str, Any]] | None = None
     arguments: Mapping[str, Any] | None = None

@@ -9,7 +9,7 @@ from promptc.spec.model import Parameter
 from promptc.spec.values import fit_value
 
 _TYPES = ("string", "number", "integer", "boolean", "array", "object", "null")
-_KINDS = {"thread": "array", "image": "string", "file": "string", "audio": "string"}
+KINDS = {"thread": "array", "image": "string", "file": "string", "audio": "string"}
 _PLAIN_KEYS = frozenset(("type", "default", "description", "title"))
 
 
@@ -46,7 +46,8 @@ def parameters_of(schema: Mapping[str, Any]) -> dict[str, Parameter]:
 
 
 class SchemaReader:
-    def __init__(self, document: Document, faults: list[Fault]) -> None:
+    def __init__(self, document: Document, faults: list[Fault], checks_types: bool = True) -> None:
+        self.checks_types = checks_types
         self.document = document
         self.faults = faults
 
@@ -57,22 +58,22 @@ class SchemaReader:
 
     def parameter(self, name: str, value: Any, at: Pointer, examples_are_defaults: bool) -> Parameter:
         kind = value.get("kind") if isinstance(value, dict) else None
-        if not isinstance(kind, str) or kind not in _KINDS:
+        if not isinstance(kind, str) or kind not in KINDS:
             kind = None
         if kind is None and not is_schema(value):
             default = {"default": value} if examples_are_defaults and value is not None else {}
-            return Parameter(name, self.schema(value, at) | default, not default)
+            return Parameter(name, self.schema(value, at) | default, not default, checked=self.checks_types)
         flag = value.get("required")
         own = {key: item for key, item in value.items() if key != "kind" and (key != "required" or flag is None)}
         if not isinstance(flag, bool | None):
             own["required"] = flag
-        schema = self.schema(({"type": _KINDS[kind]} if kind else {}) | own, at)
-        if schema.get("default") is not None:
+        schema = self.schema(({"type": KINDS[kind]} if kind else {}) | own, at)
+        if schema.get("default") is not None and self.checks_types:
             try:
                 schema["default"] = fit_value(schema["default"], schema, f"the default of '{name}'")
             except InputError as error:
                 self.faults.append(Fault(error.faults[0].message, self.document.position((*at, "default"))))
-        return Parameter(name, schema, "default" not in schema and flag is not False, kind)
+        return Parameter(name, schema, "default" not in schema and flag is not False, kind, self.checks_types)
 
     def schema(self, value: Any, at: Pointer) -> dict[str, Any]:
         if is_schema(value):

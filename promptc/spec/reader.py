@@ -6,6 +6,8 @@ from promptc.documents.document import Document, Span
 from promptc.documents.reader import parse_document
 from promptc.documents.validation import drop_invalid, validate
 from promptc.errors import Fault, InputError, Source
+from promptc.settings import Settings
+from promptc.spec.environment import EnvironmentReader
 from promptc.spec.flow import step_faults
 from promptc.spec.fragments import load_fragment
 from promptc.spec.front_matter import split_front_matter
@@ -22,12 +24,27 @@ def spec_id(path: str) -> str:
     return next((name[: -len(end)] for end in SUFFIXES if name.lower().endswith(end)), name.rpartition(".")[0] or name)
 
 
-def read_spec(source: Source, path: Path, workspace: Workspace, faults: list[Fault], checked: bool = False) -> Spec:
+def read_spec(
+    source: Source,
+    path: Path,
+    workspace: Workspace,
+    faults: list[Fault],
+    checked: bool = False,
+    settings: Settings | None = None,
+) -> Spec:
     """Reads as much of a spec as is sound, and adds what is not to `faults`. Raises only if nothing can be read.
 
     `checked` skips the schema, for the built-in specs, which the test suite holds to it.
     """
-    document = _yaml_document(source, faults)
+    if is_prompty := path.suffix.lower() == ".prompty":
+        from promptc.spec.prompty.translate import prompty_document
+
+        document = prompty_document(source, path, workspace)
+    else:
+        document = _yaml_document(source, faults)
+    # A backslash can spell a reference with other characters.
+    if is_prompty or "$" in source.text or "\\" in source.text:
+        EnvironmentReader(document, settings or Settings.load(workspace.root), faults).task(document.data)
     invalid = [] if checked else validate(document, "spec")
     if invalid:
         faults += invalid

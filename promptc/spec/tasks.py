@@ -28,7 +28,7 @@ _ONLY_IN: dict[str, tuple[Place, ...]] = {
     "bindings": ("tool",),
     "strict": ("tool",),
     "parameters": ("spec", "tool"),
-    **dict.fromkeys(("tests", "sample", "template", "group"), ("spec",)),
+    **dict.fromkeys(("tests", "sample", "template", "group", "checkTypes"), ("spec",)),
 }
 _SYSTEM_ID = re.compile(r"system(\.[\w.-]+)?")
 
@@ -39,7 +39,7 @@ class TaskReader:
         self.templates = templates
         self.document = templates.document
         self.faults = templates.faults
-        self.schemas = SchemaReader(self.document, self.faults)
+        self.schemas = SchemaReader(self.document, self.faults, self.document.data.get("checkTypes", True))
         self.resolve = resolve
         self.intact = intact
 
@@ -52,13 +52,14 @@ class TaskReader:
         action = self.action(data, at)
         system = read("system", self.system)
         arguments = read("with", self.templates.value)
+        schema_from = read("schema", self.templates.expression) if isinstance(data.get("schema"), str) else None
         task = Task(
             id=name,
             position=self.document.position(at),
             action=action,
             description=data.get("description", "").strip(),
             model=read("model", self.reference),
-            options={key: data[key] for key in MODEL_OPTIONS if key in data},
+            options={key: data[key] for key in (*MODEL_OPTIONS, "unsupported") if key in data},
             connection=read("connection", _connection),
             api=data.get("api", "chat"),
             system=system,
@@ -67,15 +68,17 @@ class TaskReader:
             tools=tuple(self.tool(*entry) for entry in _entries(data.get("tools", []), (*at, "tools"))),
             bindings=data.get("bindings", {}),
             strict=data.get("strict", False),
+            native_only=data.get("nativeOnly", False),
             flex_tokens=data.get("flexTokens"),
-            schema=read("schema", self.schemas.schema),
+            schema=None if schema_from else read("schema", self.schemas.schema),
+            schema_from=schema_from,
             edits=read("edits", _strings),
             file_schemas=read("fileSchemas", self.file_schemas),
             arguments=arguments,
             steps=read("steps", self.steps) or (),
             condition=read("if", self.templates.expression),
             write=read("write", self.write),
-            action_uses=uses_in(system, _action_templates(action), arguments),
+            action_uses=uses_in(system, _action_templates(action), arguments, schema_from),
         )
         each = self.templates.value if isinstance(data.get("each"), list) else self.templates.expression
         return arrange(task, read("each", each))

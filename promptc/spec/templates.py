@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from promptc.documents.document import Document, Pointer
-from promptc.errors import Fault
+from promptc.errors import Fault, InputError
 from promptc.spec.analysis import analyse
 from promptc.spec.model import NameUse, Template, TemplateOptions
+from promptc.spec.mustache import mustache_template
 
 _BLOCK_HEADER = re.compile(r"(?:[&!]\S*\s+)*[|>][-+0-9]*[ \t]*(?:#.*)?\n")
 _ONE_EXPRESSION = re.compile(r"\s*\{\{[-+]?((?:(?!\}\}.*\{[{%]).)*?)-?\}\}\s*", re.DOTALL)
@@ -32,7 +33,12 @@ class TemplateReader:
             hint = "quote the value to keep it, or put a space after '#'"
             self.faults.append(Fault("YAML drops this text as a comment", at_mark, hint))
         template = Template(text, source, start, self.options, expression)
-        self.faults += analyse(template, self.fragment)
+        try:
+            if self.options.engine == "mustache" and not expression:
+                template = mustache_template(text, source, start, self.options)
+            self.faults += analyse(template, self.fragment)
+        except InputError as error:
+            self.faults += error.faults
         return template
 
     def expression(self, text: str, at: Pointer) -> Template:
