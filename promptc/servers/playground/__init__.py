@@ -1,0 +1,1 @@
+"""The playground: a page and a JSON API over the specs of a workspace."""
