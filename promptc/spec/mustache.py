@@ -23,20 +23,24 @@ _SIGNS = {"no escape": "&", "section": "#", "inverted section": "^"}
 
 
 def mustache_template(text: str, source: Source, start: int, options: TemplateOptions) -> Template:
-    from chevron.tokenizer import ChevronError, tokenize  # type: ignore[import-untyped]
+    from chevron.tokenizer import ChevronError, tokenize
 
     written = Template(text, source, start, options)
     parts: list[str] = []
     offset = behind = depth = 0
+    at_line_start = True
     try:
         for kind, value in tokenize(text):
             # The tokenizer drops lines that hold only a tag. A comment makes up for them, so faults keep their line.
             found = max(text.find(value, offset), offset)
             behind += text.count("\n", offset, found)
             offset = found + len(value)
-            if behind and kind != "literal":
+            # Inside a line, it could break up a role line or an image.
+            if behind and at_line_start:
                 parts.append("{#" + "\n" * behind + "#}")
                 behind = 0
+            if kind in ("literal", "variable", "no escape"):
+                at_line_start = value.endswith("\n")
             depth += (kind in ("section", "inverted section")) - (kind == "end")
             if depth > MAX_SECTION_DEPTH:
                 raise ChevronError(f"sections are nested more than {MAX_SECTION_DEPTH} deep")

@@ -1,12 +1,15 @@
 """Parameters and schemas, from JSON Schema or from examples."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from promptc.documents.document import Document, Pointer
 from promptc.errors import Fault, InputError
 from promptc.spec.model import Parameter
 from promptc.spec.values import fit_value
+
+if TYPE_CHECKING:
+    from jsonschema import SchemaError
 
 _TYPES = ("string", "number", "integer", "boolean", "array", "object", "null")
 KINDS = {"thread": "array", "image": "string", "file": "string", "audio": "string"}
@@ -109,11 +112,17 @@ class SchemaReader:
     def schema_faults(self, schema: dict[str, Any], at: Pointer) -> Iterator[Fault]:
         if schema.keys() <= _PLAIN_KEYS and isinstance(schema.get("description", ""), str):
             return
-        from jsonschema import Draft202012Validator, SchemaError
-        from jsonschema.validators import validator_for
-
-        try:
-            validator_for(schema, Draft202012Validator).check_schema(schema)
-        except SchemaError as error:
+        if error := schema_error(schema):
             position = self.document.position((*at, *error.absolute_path))
             yield Fault(f"not valid JSON Schema: {error.message[:200]}", position)
+
+
+def schema_error(schema: dict[str, Any]) -> "SchemaError | None":
+    from jsonschema import Draft202012Validator, SchemaError
+    from jsonschema.validators import validator_for
+
+    try:
+        validator_for(schema, Draft202012Validator).check_schema(schema)
+    except SchemaError as error:
+        return error
+    return None

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from promptc.documents.scalars import read_scalar
+from promptc.documents.validation import load_schema
 from promptc.spec.prompty.fields import Field, fold, texts
 from promptc.spec.tasks import MODEL_OPTIONS
 
@@ -127,6 +128,8 @@ def read_options(options: Field, unsupported: list[str]) -> dict[str, Any]:
             unsupported.append(f"the option '{key}'")
         elif (name := _OPTIONS.get(word)) is None:
             extra[key] = field
+        elif _out_of_range(name, field.value):
+            extra["max_tokens" if name == "maxTokens" else re.sub("([A-Z])", r"_\1", name).lower()] = field
         elif name == "responseFormat" and field.text:
             spec[name] = field.becomes({"type": field.text})
         elif isinstance(field.value, str) and name not in _TEXT_OPTIONS:
@@ -134,3 +137,11 @@ def read_options(options: Field, unsupported: list[str]) -> dict[str, Any]:
         else:
             spec[name] = field
     return spec | ({"extraBody": extra} if extra else {})
+
+
+def _out_of_range(name: str, value: Any) -> bool:
+    """Such a value is for the provider to judge: some take `max_tokens: -1` for no limit."""
+    rule = load_schema("spec")["$defs"]["task"]["properties"][name]
+    if isinstance(value, int | float):
+        return not rule.get("minimum", value) <= value <= rule.get("maximum", value)
+    return value not in rule.get("enum", [value]) and "${" not in str(value)

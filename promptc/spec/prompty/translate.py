@@ -35,7 +35,7 @@ def prompty_document(source: Source, path: Path, workspace: Workspace) -> Docume
     }
     options = model.get("options", "parameters")
     listed = (matter.get("tools"), options.get("tools"), options.get("additionalProperties").get("tools"))
-    tools = [tool for collection in listed for tool in read_tools(collection, unsupported)]
+    tools = [tool for collection in listed for tool in read_tools(collection, path.parent, unsupported)]
     # In the first generation `outputs` only documents the answer, which may well be plain text.
     if not first and properties(outputs) and "responseFormat" not in spec:
         spec["schema"] = outputs.becomes(object_of(outputs, strict=True))
