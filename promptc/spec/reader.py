@@ -29,8 +29,8 @@ def read_spec(
     path: Path,
     workspace: Workspace,
     faults: list[Fault],
-    checked: bool,
-    settings: Settings,
+    checked: bool = False,
+    settings: Settings | None = None,
 ) -> Spec:
     """Reads as much of a spec as is sound, and adds what is not to `faults`. Raises only if nothing can be read.
 
@@ -44,7 +44,7 @@ def read_spec(
         document = _yaml_document(source, faults)
     # A backslash can spell a reference with other characters.
     if is_prompty or "$" in source.text or "\\" in source.text:
-        EnvironmentReader(document, settings, faults).task(document.data)
+        EnvironmentReader(document, settings or Settings.load(workspace.root), faults).task(document.data)
     invalid = [] if checked else validate(document, "spec")
     if invalid:
         faults += invalid
