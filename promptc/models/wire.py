@@ -85,6 +85,20 @@ def install(litellm: Any) -> None:
     theirs = AsyncHTTPHandler.client
     AsyncHTTPHandler.client = theirs.getter(lambda handler: CLIENT if EXCHANGE.get() else theirs.fget(handler))
     litellm.aclient_session = CLIENT
+    for config in (litellm.OpenAIGPTConfig, litellm.AzureOpenAIConfig):
+        _keep_developer_role(config)
+
+
+def _keep_developer_role(config: Any) -> None:
+    """litellm would send it as `system` even to the APIs that have the role, which is not what `compile` showed."""
+    theirs = config.translate_developer_role_to_system_role
+
+    def translate(self: Any, messages: Any, **details: Any) -> Any:
+        exchange = EXCHANGE.get()
+        keep = exchange and exchange.route.provider in ("openai", "azure")
+        return messages if keep else theirs(self, messages, **details)
+
+    config.translate_developer_role_to_system_role = translate
 
 
 @cache
