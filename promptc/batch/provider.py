@@ -64,7 +64,9 @@ class _Collected:
             raise RefusedError("the answer misses the schema, and a provider's batch cannot ask for a repair")
         return self.api.reply(result, request)
 
-    async def outside(self, name: str, arguments: Mapping[str, Any], call: Callable[[], Awaitable[Any]]) -> Any:
+    async def outside(
+        self, name: str, arguments: Mapping[str, Any], call: Callable[[], Awaitable[Any]], shown: object = None
+    ) -> Any:
         return await call()
 
 

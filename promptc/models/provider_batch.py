@@ -11,7 +11,7 @@ from promptc.errors import InputError, RunError
 from promptc.models.arguments import call_arguments, cannot_honour, extra_body
 from promptc.models.replies import no_choices, read_reply
 from promptc.models.route import Route, find_route
-from promptc.models.runtime import load_litellm
+from promptc.models.runtime import load_litellm, silent_log
 from promptc.models.wire import Exchange, merged
 from promptc.request import Reply, Request
 from promptc.settings import Settings
@@ -58,7 +58,9 @@ class BatchApi:
             raise cannot_honour(route, f"a setting: {error.message.partition('. ')[0]}") from None
         options.pop("stream", None)
         extra = options.pop("extra_body", None) or {}
-        body = merged({"model": route.name, "messages": messages, **options, **extra}, extra_body(request, route))
+        body = merged(
+            {"model": route.name, "messages": messages, **options, **extra}, extra_body(request, route, self._settings)
+        )
         line = {"custom_id": name, "method": "POST", "url": _ENDPOINT, "body": body}
         return json.dumps(line, ensure_ascii=False).encode(errors="replace") + b"\n"
 
@@ -114,14 +116,18 @@ class BatchApi:
 
     async def _call(self, function: str, **arguments: Any) -> Any:
         route = self.route
+        # The wrapper would price a finished batch by downloading its results again, in the background.
+        call = getattr(self._litellm, function).__wrapped__
         try:
-            return await getattr(self._litellm, function)(
+            return await call(
                 custom_llm_provider="openai",
                 api_base=route.endpoint,
                 # Given none, litellm would send a key that it finds in the environment.
                 api_key=route.key or "no-key",
                 extra_headers=dict(route.headers),
-                max_retries=self._settings.option("retries", 3),
+                # A request to start a batch may have worked though it seemed to fail, and a second is paid for too.
+                max_retries=0 if function == "acreate_batch" else self._settings.option("retries", 3),
+                litellm_logging_obj=silent_log(route.name, [], function),
                 **arguments,
             )
         except Exception as error:  # litellm passes on the exceptions of several libraries.
