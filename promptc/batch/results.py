@@ -8,6 +8,7 @@ from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Literal
 
 from promptc.batch.runner import Done
 from promptc.batch.sheet import Sheet
@@ -43,20 +44,24 @@ class Results:
         """A CSV file is written again from the journal, which would undo what a person did to it."""
         if not self._sheet or not self._out.exists():
             return
-        if not any(_starts_like(self._out, self._sheet.render(lines)) for lines in (self._lines(), self._ordered())):
+        # A kill can come between putting the view in order and doing so for the journal.
+        views = (self._sheet.render(lines) for lines in (self._lines(), self._ordered()))
+        if all(_compare(self._out, view) == "other" for view in views):
             hint = f"copy it to keep your changes, then empty it to resume; {afresh(self._name)}"
             raise InputError(f"cannot resume {self._name}: it was changed after the batch wrote it", hint=hint)
 
     def is_settled(self) -> bool:
         """Whether nothing is left to run or to put in order."""
-        done = self.count(GOOD) == len(self.status) - 1
-        return done and self._in_order and self._out.stat().st_size > 0
+        if self.count(GOOD) < len(self.status) - 1 or not self._in_order:
+            return False
+        return not self._sheet or _compare(self._out, self._sheet.render(self._lines())) != "start"
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         if self._stale:
             self._size, self._last, self._in_order, self._stale = 0, 0, True, False
             self._read()
+        is_new = not self._out.exists()
         with ExitStack() as files:
             self._stream = files.enter_context(self._journal.open("ab"))
             self._stream.truncate(self._size)
@@ -70,6 +75,9 @@ class Results:
             finally:
                 files.close()
                 self._put_in_order()
+                if is_new and not self._size and not self._state.submissions:
+                    # With nothing to resume, the file would only stand in the way of a changed spec.
+                    self._out.unlink(missing_ok=True)
 
     def add(self, done: Done) -> None:
         self._stream.write(done.record)
@@ -121,10 +129,10 @@ class Results:
             self._stale = True
 
 
-def _starts_like(path: Path, pieces: Iterable[bytes]) -> bool:
-    """Whether the file is these pieces, or a start of them."""
+def _compare(path: Path, pieces: Iterable[bytes]) -> Literal["same", "start", "other"]:
+    """Whether the file is these pieces, only a start of them, or neither."""
     with path.open("rb") as stream:
         for piece in pieces:
             if (found := stream.read(len(piece))) != piece:
-                return piece.startswith(found)
-        return not stream.read(1)
+                return "start" if piece.startswith(found) else "other"
+        return "other" if stream.read(1) else "same"

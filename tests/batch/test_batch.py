@@ -225,6 +225,20 @@ def test_csv_resumes_after_a_failure_and_a_torn_line(folder, model, cli):
     assert len(model.requests) == 4
 
 
+def test_a_csv_that_lacks_its_last_row_is_completed_without_a_call(folder, model, cli):
+    cli(CSV)
+    whole = folder.read("out.csv")
+    folder.write({"out.csv": whole[:-9]})
+    cli(CSV)
+    assert (folder.read("out.csv"), len(model.requests)) == (whole, 3)
+
+
+def test_asking_for_the_estimate_alone_leaves_no_file_in_the_way(folder, model, cli):
+    cli(CSV, "--max-cost", "0", code=3)
+    assert not model.requests
+    cli(CSV, "--model", "small")
+
+
 def test_a_csv_that_a_person_changed_is_not_written_over(folder, model, cli):
     model.replies = failing("Oslo")
     cli(CSV, code=1)
