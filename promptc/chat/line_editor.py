@@ -20,7 +20,9 @@ class LineEditor:
         keys.add("escape", "enter")(lambda event: event.current_buffer.insert_text("\n"))
         self._commands = commands
         self._session: PromptSession[str] = PromptSession(
-            history=_history(user_state_path("promptc") / "chat-history"), key_bindings=keys
+            history=_history(user_state_path("promptc") / "chat-history"),
+            key_bindings=keys,
+            complete_while_typing=False,
         )
 
     def read(self, label: str) -> str:

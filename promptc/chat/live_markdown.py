@@ -1,6 +1,6 @@
 """Markdown on a terminal, drawn while it arrives."""
 
-import time
+from time import monotonic
 
 from markdown_it import MarkdownIt
 from rich.console import Console
@@ -27,10 +27,10 @@ class LiveMarkdown:
 
     def add(self, text: str) -> None:
         self._pending += text
-        if (started := time.monotonic()) >= self._next_draw:
+        if (started := monotonic()) >= self._next_draw:
             self._draw()
             # A block that is slow to draw is drawn less often.
-            self._next_draw = started + max(_REDRAW_SECONDS, 5 * (time.monotonic() - started))
+            self._next_draw = started + max(_REDRAW_SECONDS, 5 * (monotonic() - started))
 
     def flush(self) -> None:
         if self._live:

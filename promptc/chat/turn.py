@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from promptc.chat.editor import open_text, seen_in_editor
 from promptc.compiler.program import Program
 from promptc.compiler.scope import Project
 from promptc.errors import InputError, suggest
@@ -74,7 +75,7 @@ class ChooseSpecError(InputError):
 
 def plan_turn(turn: Turn, project: Project, model: str | None = None) -> Plan:
     program = Program.load(_spec_name(turn, project), project)
-    opened, notes = _open_text(turn, project)
+    opened, notes = open_text(turn.editor, turn.selection, turn.editor_path, project)
     values: dict[str, Any] = {
         **opened,
         "copilot.history": [{"role": entry["role"], "content": entry["content"]} for entry in turn.history],
@@ -93,7 +94,8 @@ def plan_turn(turn: Turn, project: Project, model: str | None = None) -> Plan:
     elif "question" in parameters and parameters["question"].required:
         raise InputError(f"{program.id} needs a question", hint=f"type it after /run {program.id}")
     plan = program.compile(files=workspace_files(turn.files, project), model=model, extra_vars=values)
-    return replace(plan, notes=(*notes, *plan.notes)) if notes else plan
+    seen = seen_in_editor(opened["copilot.editorPath"], turn.editor, plan, project)
+    return replace(plan, notes=(*notes, *plan.notes), seen=(*plan.seen, *seen))
 
 
 def spec_choices(project: Project) -> list[Summary]:
@@ -123,43 +125,6 @@ def _spec_name(turn: Turn, project: Project) -> str:
     if not command and WORKSPACE_DEFAULT in project.library.own_paths:
         return WORKSPACE_DEFAULT
     raise ChooseSpecError(spec_choices(project))
-
-
-def _open_text(turn: Turn, project: Project) -> tuple[dict[str, str], list[str]]:
-    """The editor and the selection, under the rules for any file's content."""
-    workspace = project.workspace
-    values = {"copilot.editor": "", "copilot.selection": "", "copilot.editorPath": ""}
-    if turn.editor_path:
-        try:
-            values["copilot.editorPath"] = workspace.relative(workspace.locate(turn.editor_path, project.folder))
-        except InputError as error:
-            return values, [f"{error.faults[0].message}; the editor and the selection are not sent"]
-    editor = File.from_text("editor", turn.editor, workspace.redact)
-    selection = File.from_text("selection", turn.selection, workspace.redact)
-    values["copilot.editor"] = editor.content
-    values["copilot.selection"] = _selected(editor, selection)
-    notes = [
-        f"the {file.path} holds a credential, which is redacted"
-        for file in (editor, selection)
-        if values[f"copilot.{file.path}"] != file.unredacted
-    ]
-    return values, notes
-
-
-def _selected(editor: File, selection: File) -> str:
-    """A selection can hold part of a credential, which only the text around it gives away."""
-    from promptc.workspace.secrets import find_secrets, redact, replace_secrets
-
-    text = selection.unredacted
-    start = editor.unredacted.find(text) if text and editor.redactions else -1
-    if start < 0 or text in editor.content:
-        return selection.content
-    inside = [
-        replace(secret, start=max(secret.start - start, 0), end=min(secret.end - start, len(text)))
-        for secret in find_secrets(editor.unredacted)
-        if secret.end > start and secret.start < start + len(text)
-    ]
-    return redact(replace_secrets(text, inside))[0]
 
 
 def _record(value: Any, field: str, key: str) -> dict[str, str]:

@@ -5,6 +5,7 @@ import re
 import sys
 from contextlib import redirect_stdout
 from dataclasses import replace
+from threading import Thread
 
 from rich.console import Console
 
@@ -22,6 +23,7 @@ from promptc.executor.events import Event
 from promptc.executor.execute import execute
 from promptc.executor.options import RunOptions
 from promptc.executor.result import IncompleteError, Result
+from promptc.models.runtime import load_litellm
 from promptc.plan import Plan
 from promptc.spec.summaries import Summary
 
@@ -44,6 +46,8 @@ class ChatSession:
         self.editor = LineEditor(COMMANDS) if sys.stdin.isatty() and sys.stdout.isatty() else None
         self._told_of_checker = False
         self._runner = asyncio.Runner()
+        # The import is done while the user types their first question.
+        self._loading = Thread(target=load_litellm)
 
     def converse(self) -> None:
         """Without a terminal, each line of standard input is a turn, and the first failure ends the chat."""
@@ -53,6 +57,7 @@ class ChatSession:
                     if not self._obey(line.removeprefix("\ufeff").strip()):
                         break
                 return
+            self._loading.start()
             show_lines([(f"{_KEYS} /help shows the commands.", "dim")])
             while True:
                 try:
@@ -102,7 +107,7 @@ class ChatSession:
         if result.finish_reason == "skipped":
             show_note(f"{plan.id} was skipped: its condition is false")
             return
-        self.history += [{"role": "user", "content": text}, {"role": "assistant", "content": result.text}]
+        self.history += [{"role": "user", "content": turn.question}, {"role": "assistant", "content": result.text}]
         if result.annotations:
             show_findings(result.annotations, project.workspace)
         if result.edits and self.editor:
@@ -113,8 +118,8 @@ class ChatSession:
     def _pick(self, choices: list[Summary]) -> str:
         if self.editor is None:
             raise InputError("no spec is picked", hint="name one, as in 'promptc chat assistant', or use /run ID")
-        width = max(len(choice.id) for choice in choices)
-        rows = (f"{n:>3}  {c.id:<{width}}  {c.title or c.description}"[:100] for n, c in enumerate(choices, 1))
+        width, columns = max(len(choice.id) for choice in choices), Console().width
+        rows = (f"{n:>3}  {c.id:<{width}}  {c.title or c.description}"[:columns] for n, c in enumerate(choices, 1))
         show_lines((row.rstrip(), "") for row in rows)
         return self.editor.pick([choice.id for choice in choices])
 
@@ -136,6 +141,8 @@ class ChatSession:
             trace(event)
 
         options = replace(self.options, on_text=on_text if self.editor else None, on_event=on_event)
+        if self._loading.is_alive():
+            self._loading.join()
         try:
             with redirect_stdout(sys.stderr):
                 result = self._runner.run(execute(plan, options))

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 import time
-from contextlib import redirect_stdout, suppress
+from contextlib import ExitStack, redirect_stdout, suppress
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from itertools import count
@@ -33,8 +33,10 @@ _WATCH_SECONDS = 1
 
 async def serve_mcp(folder: Path, model: str | None, options: RunOptions) -> None:
     async with stdio_server() as (incoming, outgoing):
-        # The transport has diverted the descriptor. What Python still held in its buffer would reach the client later.
-        with redirect_stdout(sys.stderr):
+        # The transport has diverted the descriptor until it ends. Text left in a buffer then would reach the client.
+        with ExitStack() as diverted:
+            diverted.callback(sys.stdout.flush)
+            diverted.enter_context(redirect_stdout(sys.stderr))
             async with background_loop() as background:
                 handlers = _Handlers(folder, model, options, background)
                 server = Server(

@@ -46,8 +46,7 @@ def find_program(name: str, project: Project) -> Program:
 
 
 def as_tool(name: str, program: Program) -> types.Tool:
-    # Some clients refuse a property with no type.
-    typed = {key: replace(one, schema=one.schema or {"type": "string"}) for key, one in _arguments(program).items()}
+    typed = {key: replace(one, schema=_typed(one.schema)) for key, one in _arguments(program).items()}
     title = program.spec.title or None
     return types.Tool(name=name, title=title, description=_description(program), input_schema=object_schema(typed))
 
@@ -107,6 +106,11 @@ def tool_result(result: Result, notes: list[str], error: str = "") -> types.Call
 
 def _arguments(program: Program) -> dict[str, Parameter]:
     return program.parameters | ({"files": _FILES} if takes_files(program) else {})
+
+
+def _typed(schema: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Some clients refuse a property with no type, or a list that says nothing of its items."""
+    return {"items": {}, **schema} if schema.get("type") == "array" else schema or {"type": "string"}
 
 
 def _description(program: Program) -> str:

@@ -15,6 +15,7 @@ system:
   - system.safety_protected_material
   - system.safety_validate_harmful_content
   - system.files
+  - system.diff
   - system.diagrams
   - system.annotations
   - system.git_info
@@ -27,9 +28,9 @@ system:
   - system.agent_web
   - system.vision_ask_image
 prompt: |
-  Answer QUESTION. Any other block is context: HISTORY is the chat so far, FILE is what the user attached, EDITOR is
-  the file that they have open{% if vars["copilot.editorPath"] %} ({{ vars["copilot.editorPath"] }}){% endif %}, and
-  SELECTION is the part that they marked. Call an agent only for what these do not hold.
+  Answer QUESTION. Any other block is context, so call an agent only for what none of them holds.
+  HISTORY is the chat so far, FILE is attached, and SELECTION is the marked part of EDITOR, the open file
+  {%- if vars["copilot.editorPath"] %} {{ vars["copilot.editorPath"] }}{% endif %}.
 
   {# A turn is a question and its answer, so ten turns are twenty messages. -#}
   {{ defData("HISTORY", vars["copilot.history"][-20:], format="yaml", flex=1, keep="tail", ignoreEmpty=true) }}

@@ -16,6 +16,7 @@ from promptc.chat.turn import WORKSPACE_DEFAULT, Turn, plan_turn
 from promptc.compiler.program import Program
 from promptc.compiler.scope import Project
 from promptc.errors import InputError, PromptcError
+from promptc.evals.runner import Trials, load_subject, run_subjects
 from promptc.executor.edits import CheckFailedError, Edit, apply_edits
 from promptc.executor.execute import execute
 from promptc.executor.options import RunOptions
@@ -82,6 +83,7 @@ class Api:
         body = await read_body(request, _FORM)
         project = Project.open(self.folder)
         plan = await asyncio.to_thread(self._plan, body, project, {})
+        question = Turn.from_json(body["turn"]).question if "turn" in body else None
 
         async def work(emit: Emit) -> None:
             options = replace(
@@ -90,7 +92,8 @@ class Api:
                 on_event=lambda event: emit({"event": views.event_view(event)}),
             )
             result, failure = await self._execute(plan, options)
-            emit({"result": await asyncio.to_thread(views.result_view, result) | {"key": self._keep(result.edits)}})
+            shown = await asyncio.to_thread(views.result_view, result)
+            emit({"result": shown | {"key": self._keep(result.edits), "question": question}})
             if failure:
                 raise failure
 
@@ -106,6 +109,19 @@ class Api:
         except CheckFailedError as error:
             return respond(error_json(error) | {"edits": [edit.to_json() for edit in error.edits]}, status_of(error))
         return respond({"edits": [edit.to_json() for edit in edits], "notes": notes})
+
+    async def test(self, request: Request) -> Response:
+        body = await read_body(request, {"spec": str, "model": str})
+        project = Project.open(self.folder)
+        path = await asyncio.to_thread(project.library.locate, body.get("spec", ""))
+        subject = await asyncio.to_thread(load_subject, path, project, "live")
+        how = Trials(models=(body.get("model") or self.model,), run=self.options)
+
+        async def work(emit: Emit) -> None:
+            running = run_subjects([subject], project, how, lambda done, total: emit({"done": done, "total": total}))
+            emit({"tests": list(map(views.trial_view, await self.background.run(running)))})
+
+        return stream(work)
 
     def _load(self, spec_id: str) -> Program:
         project = Project.open(self.folder)

@@ -14,6 +14,8 @@ _PAGE_POLICY = (
 )
 _DIAGRAM_POLICY = f"{_LOCKED}; style-src 'unsafe-inline'; frame-ancestors 'self'; sandbox allow-scripts"
 _DIAGRAM_PAGE = "/static/diagram.html"
+_DIAGRAM_SCRIPTS = ("/static/mermaid.js", "/static/diagram-frame.js")
+"""The sandboxed page has no origin to ask for these with."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,11 @@ class Guard:
         host = request.headers.get("host", "").lower()
         if host not in [f"{name}:{self.port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")]:
             return JSONResponse({"error": f"the Host must be 127.0.0.1:{self.port} or localhost:{self.port}"}, 403)
-        if request.headers.get("origin", f"http://{host}") != f"http://{host}":
+        origin, path = request.headers.get("origin", f"http://{host}"), request.scope["path"]
+        if origin != f"http://{host}" and not (origin == "null" and path in _DIAGRAM_SCRIPTS):
             return JSONResponse({"error": "requests from another origin are refused"}, 403)
         # These are the files of the package, and hold nothing of the workspace.
-        if request.scope["path"].startswith("/static/"):
+        if path.startswith("/static/"):
             return None
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         given = bearer if scheme.lower() == "bearer" else request.query_params.get("token", "")

@@ -17,6 +17,7 @@ from starlette.staticfiles import StaticFiles
 
 from promptc.errors import InputError, PromptcError
 from promptc.executor.options import RunOptions
+from promptc.models.runtime import load_litellm
 from promptc.servers.background import background_loop
 from promptc.servers.playground.api import Api
 from promptc.servers.playground.guard import Guard
@@ -58,6 +59,8 @@ async def serve(
             server_header=False,
             timeout_graceful_shutdown=1,
         )
+        # Its import takes longer than most answers, and can be done while the user opens the page.
+        background.loop.call_soon_threadsafe(load_litellm)
         on_ready(f"http://127.0.0.1:{port}/?token={token}")
         await uvicorn.Server(config).serve([listener])
 
@@ -76,6 +79,7 @@ def _app(api: Api) -> Starlette:
         Route("/api/specs/{id}", api.call, methods=["POST"]),
         Route("/api/preview", api.preview, methods=["POST"]),
         Route("/api/run", api.run, methods=["POST"]),
+        Route("/api/test", api.test, methods=["POST"]),
         Route("/api/apply", api.apply, methods=["POST"]),
     ]
     return Starlette(routes=routes, exception_handlers=dict.fromkeys((PromptcError, HTTPException), respond_to_error))

@@ -7,7 +7,9 @@ from typing import Any
 from promptc.chat.live_markdown import markdown_parser
 from promptc.compiler.estimate import input_cost
 from promptc.compiler.program import Program
+from promptc.compiler.prompt import message_texts
 from promptc.compiler.tokens import count_request, count_text
+from promptc.evals.cases import Trial
 from promptc.executor.events import Event
 from promptc.executor.result import Result, usage_json
 from promptc.plan import Plan
@@ -83,12 +85,7 @@ def _request(plan: Plan, request: Request) -> dict[str, Any]:
 
 
 def _holds(message: dict[str, Any], text: str) -> bool:
-    content = message.get("content") or ""
-    return any(text.strip() in part for part in ([content] if isinstance(content, str) else _texts(content)))
-
-
-def _texts(parts: list[dict[str, Any]]) -> list[str]:
-    return [part.get("text", "") for part in parts]
+    return any(text.strip() in part for part in message_texts([message]))
 
 
 def event_view(event: Event) -> dict[str, Any]:
@@ -100,6 +97,17 @@ def result_view(result: Result) -> dict[str, Any]:
     edits = [edit.to_json() | {"diff": edit.diff(), "checks": edit.checks} for edit in result.edits]
     html = markdown_parser().render(result.text) if result.data is None else None
     return result.to_json() | {"edits": edits, "html": html}
+
+
+def trial_view(trial: Trial) -> dict[str, Any]:
+    return {
+        "name": trial.test,
+        "status": trial.status,
+        "verdicts": list(map(asdict, trial.verdicts)),
+        "faults": list(map(str, trial.faults)),
+        "answer": trial.answer,
+        "usage": usage_json(trial.usage),
+    }
 
 
 def summary_view(summary: Summary) -> dict[str, Any]:

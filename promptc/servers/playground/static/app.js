@@ -56,6 +56,7 @@ function showSpec(spec) {
   const typed = [...$("fields").querySelectorAll("[data-typed]")];
   form = picked === CHAT ? chatForm(library, history) : specForm(spec);
   formSource = source;
+  setRunning(Boolean(running));
   $("fields").replaceChildren(...form.fields);
   for (const { name, type, value, checked } of typed) {
     const input = $("form").elements.namedItem(name);
@@ -74,8 +75,14 @@ async function preview(typing) {
   while (next && form) {
     const [asked, body] = [form, { ...form.read(), ...next }];
     next = null;
-    const plan = body.turn?.text.trim() === "" ? null : await ask("preview", body).catch((error) => error);
-    if (asked === form) plan instanceof Error ? showFault(plan.message) : showPlan(plan);
+    // A required field that is still blank shows as its name, where the spec takes that.
+    const blanks = form.blanks().map((input) => input.ariaLabel);
+    for (const name of blanks) body.turn ? (body.turn.text = `⟨${name}⟩`) : (body.vars[name] = `⟨${name}⟩`);
+    const plan = await ask("preview", body).catch((error) => error);
+    if (asked !== form) continue;
+    if (!(plan instanceof Error)) showPlan(plan);
+    else if (blanks.length && plan.message.includes("⟨")) showFault(`Fill in ${blanks.join(", ")}.`, "note");
+    else showFault(plan.message);
   }
   previewing = false;
 }
@@ -103,14 +110,14 @@ async function whileRunning(panel, work) {
 
 function setRunning(on) {
   if (!on) running = null;
-  $("run").disabled = $("test").disabled = $("forget").disabled = on;
+  $("run").disabled = $("test").disabled = $("forget").disabled = on || !form;
   $("stop").hidden = !on;
 }
 
 async function run(signal) {
   const body = form.read();
   clear("trace", "edits", ...(body.turn ? [] : ["answer"]));
-  if (body.turn) $("answer").append(el("p.said", {}, body.turn.text));
+  if (body.turn) $("answer").appendChild(el("p.said", {}, body.turn.text)).scrollIntoView();
   const panel = $("answer");
   const arriving = panel.appendChild(el("div.arriving"));
   const trace = traceTree();
@@ -128,28 +135,33 @@ async function run(signal) {
   }
   if (!result) throw new Error("The server ended the run before its answer.");
   if (body.turn && result.finishReason !== "skipped") {
-    history.push({ role: "user", content: body.turn.text }, { role: "assistant", content: result.text });
+    history.push({ role: "user", content: result.question }, { role: "assistant", content: result.text });
     if (form.text.value === body.turn.text) form.text.value = "";
+    preview(false);
   }
   return spent(result.usage);
 }
 
 async function test(signal) {
   clear("tests");
-  let [passed, count] = [0, 0];
-  for await (const { test } of lines("test", { spec: picked, model: form.read().model }, signal)) {
-    $("tests").append(testView(test));
-    setBadge("tests", `${(passed += test.passed)}/${++count}`);
+  for await (const { done, total, tests } of lines("test", { spec: picked, model: form.read().model }, signal)) {
+    if (!tests) {
+      $("status").textContent = `Running… ${done} of ${total}`;
+      continue;
+    }
+    const passed = tests.filter((one) => one.status === "passed").length;
+    $("tests").append(...tests.map(testView));
+    setBadge("tests", `${passed}/${tests.length}`);
+    return `${passed} of ${plural(tests.length, "test")} passed`;
   }
-  return `${passed} of ${plural(count, "test")} passed`;
 }
 
 function pick() {
-  running?.abort();
-  setRunning(false);
   const first = library.specs.find((spec) => !spec.builtIn)?.id ?? CHAT;
   picked = decodeURIComponent(location.hash.slice(1)) || first;
   form = formSource = undefined;
+  running?.abort();
+  setRunning(false);
   $("fields").replaceChildren();
   forget();
   return refresh();
@@ -174,7 +186,10 @@ $("form").onkeydown = (event) => {
 };
 $("form").onsubmit = (event) => {
   event.preventDefault();
-  whileRunning("answer", run);
+  const [blank] = form?.blanks() ?? [];
+  if (!blank) return whileRunning("answer", run);
+  blank.focus();
+  showFault(`Fill in ${blank.ariaLabel}.`, "note");
 };
 $("test").onclick = () => whileRunning("tests", test);
 $("stop").onclick = () => running?.abort();

@@ -52,7 +52,8 @@ export function specForm(spec) {
     }
     return { spec: spec.id, vars, files: files.value, model: model.value.trim() };
   }
-  return { fields, read };
+  const blanks = () => inputs.filter(({ name, input }) => required.includes(name) && !input.value).map(({ input }) => input);
+  return { fields, read, blanks };
 }
 
 export function chatForm({ specs, chatSpec }, history) {
@@ -69,5 +70,6 @@ export function chatForm({ specs, chatSpec }, history) {
     field("model", model),
   ];
   const turn = () => ({ text: text.value, history, spec: spec.value, editor: editor.value, selection: selection.value });
-  return { fields, text, read: () => ({ turn: turn(), model: model.value.trim() }) };
+  const blanks = () => (text.value.trim() ? [] : [text]);
+  return { fields, text, blanks, read: () => ({ turn: turn(), model: model.value.trim() }) };
 }

@@ -95,9 +95,14 @@ export function showEdits({ edits, key }, onApplied) {
   setBadge("edits", edits.length);
 }
 
-export function testView({ name, passed, checks, error, answer }) {
-  const rows = checks.map((check) => el(`p.finding.${check.passed ? "good" : "bad"}`, {}, el("b", {}, check.passed ? "pass" : "fail"), check.text));
-  const summary = el("summary", {}, el("i", {}, passed ? "pass" : "fail"), el("b", {}, name));
-  const body = [rows, error && el("pre.error", {}, error), answer && messageCard({ role: "answer", content: answer })];
-  return el("div.span", {}, el(`details.${passed ? "good" : "bad"}`, { open: !passed }, summary, ...body));
+function verdictView({ status, check, reason }) {
+  return el(`p.finding.${status === "passed" ? "good" : "bad"}`, {}, el("b", {}, status), check && el("code", {}, check), reason);
+}
+
+export function testView({ name, status, verdicts, faults, answer, usage }) {
+  const passed = status === "passed";
+  const summary = el("summary", {}, el("i", {}, status), el("b", {}, name), el("span", {}, spent(usage)));
+  const body = [...verdicts.map(verdictView), ...faults.map((fault) => el("pre.error", {}, fault))];
+  if (answer) body.push(messageCard({ role: "answer", content: answer }));
+  return el("div.span", {}, el(`details.${passed ? "good" : "bad"}`, { open: !passed }, summary, body));
 }

@@ -67,7 +67,7 @@ export function showPlan(plan) {
 }
 
 /** The last request that compiled stays in sight, dimmed. */
-export function showFault(message) {
-  Object.assign($("fault"), { textContent: message, hidden: !message });
+export function showFault(message, className = "error") {
+  Object.assign($("fault"), { textContent: message, hidden: !message, className });
   $("preview").classList.toggle("stale", Boolean(message));
 }
