@@ -26,6 +26,7 @@ COMMANDS = {
     "convert": "convert:convert_command",
     "undo": "housekeeping:undo_command",
     "trust": "housekeeping:trust_command",
+    "stop": "housekeeping:stop_command",
     "doctor": "doctor:doctor_command",
 }
 """Each name, with the module of `promptc.cli` and the function that serve it."""

@@ -44,6 +44,7 @@ def _setup(project: "Project") -> Iterator[tuple[str, str]]:
     from promptc import local
     from promptc.settings import user_config_path
     from promptc.tools.safety import has_checker
+    from promptc.warm.control import describe
 
     root, settings = project.workspace.root, project.settings
     yield "promptc", f"{version('promptc')} on Python {sys.version.split()[0]}, with litellm {version('litellm')}"
@@ -59,3 +60,4 @@ def _setup(project: "Project") -> Iterator[tuple[str, str]]:
     yield "git", shutil.which("git") or "not found"
     yield "sandbox", next(filter(None, map(shutil.which, ("bwrap", "docker", "podman"))), "none; install bubblewrap")
     yield "safety checker", "set up" if has_checker(settings) else "none"
+    yield "warm process", describe()

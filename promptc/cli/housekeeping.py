@@ -1,4 +1,4 @@
-"""`promptc undo` and `promptc trust`."""
+"""`promptc undo`, `trust` and `stop`."""
 
 from typing import Annotated
 
@@ -21,3 +21,10 @@ def trust_command(host: Annotated[str, typer.Argument(help="A host such as examp
     from promptc.settings import approve_host
 
     show_result(f"approved {host} in {approve_host(host)}")
+
+
+def stop_command() -> None:
+    """Stop the warm process. Commands under way run to their end."""
+    from promptc.warm.control import stop
+
+    show_result("\n".join(f"stopped the warm process {process}" for process in stop()) or "no warm process is running")

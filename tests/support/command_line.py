@@ -1,17 +1,27 @@
-"""A workspace to write specs into, and promptc's command line run inside the test's process."""
+"""A workspace to write specs into, and promptc's command line run inside the test's process.
 
+With `PROMPTC_WARM=1 pytest`, each command is a process of its own, which a warm process must serve.
+"""
+
+import atexit
 import io
 import json
+import os
 import shlex
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 import promptc
 from promptc.cli.app import run_command
+from promptc.warm.client import SERVED
 from tests.support.sample_files import write
+from tests.support.warm import Warm
+
+_THROUGH_WARM = os.environ.get("PROMPTC_WARM") == "1"
 
 
 @dataclass
@@ -56,8 +66,20 @@ class CommandLine:
     def __call__(self, command, *more, code=0):
         """Runs `promptc COMMAND`, and fails the test unless it exits with `code`."""
         arguments = [*shlex.split(command), *map(str, more)]
-        out, err = io.StringIO(), io.StringIO()
-        with redirect_stdout(out), redirect_stderr(err):
-            done = Done(run_command(arguments), out.getvalue(), err.getvalue())
+        if _THROUGH_WARM and arguments and arguments[0] in SERVED:
+            ended = _warm().run(*arguments)
+            done = Done(ended.returncode, ended.stdout, ended.stderr)
+        else:
+            out, err = io.StringIO(), io.StringIO()
+            with redirect_stdout(out), redirect_stderr(err):
+                done = Done(run_command(arguments), out.getvalue(), err.getvalue())
         assert done.code == code, done
         return done
+
+
+@cache
+def _warm():
+    warm = Warm().__enter__()
+    atexit.register(warm.__exit__)
+    warm.start()
+    return warm

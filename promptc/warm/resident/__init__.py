@@ -1,0 +1,1 @@
+"""The process that stays, and the forks of it that run commands."""
