@@ -19,7 +19,6 @@ from promptc.batch.runner import Done, Order, Runner, WorkerLostError
 from promptc.batch.survey import Survey, survey_rows
 from promptc.compiler.program import Program
 from promptc.compiler.scope import Project
-from promptc.models.runtime import load_litellm
 
 ROWS_TO_FORK = 200
 ROWS_TO_SPAWN = 5000
@@ -105,7 +104,6 @@ def _work(connection: socket.socket, runner: Runner | Job, inherited: list[socke
     sys.stdout = sys.stderr
     if isinstance(runner, Job):
         runner = Runner(runner, Program.load(runner.spec, Project.open(runner.folder)))
-        load_litellm()
     asyncio.run(_serve(connection, runner))
 
 

@@ -99,6 +99,8 @@ class _Progress:
         self._started = self._drawn = time.monotonic()
 
     def checking(self, rows: int, of: int) -> None:
+        if not self._count:
+            self._started = self._drawn = time.monotonic()
         self._count, self._total = self._count + rows, of
         self._draw("checked")
 

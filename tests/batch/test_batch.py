@@ -309,12 +309,14 @@ def test_concurrency_recovers_and_shrugs_off_stray_refusals():
     assert window.size == 16
 
 
-def test_spawned_workers_give_the_same_results(folder, cli, monkeypatch):
+@pytest.mark.parametrize(("first", "processes_used"), [("pass", 2), ("parent_process() and os._exit(1)", 1)])
+def test_rows_are_shared_with_a_spawned_worker_and_outlive_it(folder, cli, monkeypatch, first, processes_used):
     monkeypatch.setattr(processes, "ROWS_TO_SPAWN", 1)
     monkeypatch.setattr("os.sched_getaffinity", lambda _: {0, 1}, raising=False)
+    imports = "import os\nfrom multiprocessing import parent_process\n"
     folder.write({"b.genai.yaml": "python: f.py:f\nparameters: {city: {type: string}}"})
-    folder.write({"f.py": "import os\ndef f(city):\n    return [city, os.getpid()]\n"})
+    folder.write({"f.py": f"{imports}def f(city):\n    {first}\n    return [city, os.getpid()]\n"})
     cli(RUN)
     names, pids = zip(*(record["data"] for record in records(folder)), strict=True)
     assert names == ("Oslo", "Rome", "Lima")
-    assert len(set(pids)) == 2
+    assert len(set(pids)) == processes_used
