@@ -5,8 +5,29 @@ flexTokens: 20000
 edits: []
 system: system.diagrams
 tests:
-  - {description: draws the classes, keywords: [classDiagram, Item <|-- Book, Item <|-- Film]}
+  - {description: draws the classes, keywords: [classDiagram, Book --|> Item, Film --|> Item]}
+# Two worked examples keep even a small model to Mermaid's syntax.
 prompt: |
+  user:
+  CODE:
+  ```python
+  class Animal:
+      legs: int
+
+
+  class Dog(Animal):
+      def bark(self): ...
+  ```
+  Draw each class and its parent in a Mermaid classDiagram.
+
+  assistant:
+  ```mermaid
+  classDiagram
+    Animal : legs
+    Dog --|> Animal
+    Dog : bark()
+  ```
+
   user:
   CODE:
   ```python
@@ -23,19 +44,19 @@ prompt: |
   class Square(Shape):
       side: int
   ```
-  Draw a class diagram of CODE.
+  Draw each class and its parent in a Mermaid classDiagram.
 
   assistant:
   ```mermaid
   classDiagram
-    Shape <|-- Circle
-    Shape <|-- Square
     Shape : name
     Shape : area()
+    Circle --|> Shape
     Circle : radius
+    Square --|> Shape
     Square : side
   ```
 
   user:
   {{ def("CODE", files, flex=1) }}
-  Draw a class diagram of CODE.
+  Draw each class and its parent in a Mermaid classDiagram.

@@ -33,11 +33,15 @@ class DocstringPlace(Match):
 
 @dataclass(frozen=True, kw_only=True)
 class Definition(Chunk):
-    TEMPLATE_FIELDS: ClassVar = Chunk.TEMPLATE_FIELDS | {"name", "docstringPlace"}
+    TEMPLATE_FIELDS: ClassVar = Chunk.TEMPLATE_FIELDS | {"name", "public", "docstringPlace"}
 
     name: str
     docstringPlace: DocstringPlace | None = field(repr=False)
     """None where there is a docstring already, or the body shares the header's line."""
+
+    @property
+    def public(self) -> bool:
+        return not self.name.startswith("_")
 
 
 def definitions_in(file: File, on_note: Callable[[str], None]) -> list[Definition]:

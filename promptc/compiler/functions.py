@@ -70,7 +70,7 @@ def _block_value(value: Any, as_data: bool) -> Any:
 def _def(name: str, value: Any, **options: Any) -> Structure:
     from promptc.compiler.context.blocks import define
 
-    return define(name, _block_value(value, False), **options)
+    return define(str(name) if isinstance(name, Placeholder) else name, _block_value(value, False), **options)
 
 
 def _def_data(name: str, data: Any, **options: Any) -> Structure:

@@ -37,8 +37,12 @@ async def run_task(task: Task, scope: Scope, plan: Plan | None, place: Place) ->
             return _SKIPPED
         if index < len(task.steps):
             step = task.steps[index]
-            with place.span("step", step.id) as (inside, _):
-                outcome = await run_task(step, scope.for_step(), plan and plan.steps[index], inside)
+            own = plan and plan.steps[index]
+            if own and own.action == "skip":
+                outcome = await run_task(step, scope, own, place)
+            else:
+                with place.span("step", step.id) as (inside, _):
+                    outcome = await run_task(step, scope.for_step(), own, inside)
             scope = scope.with_value(step.id, outcome.result)
     if task.action:
         if plan is None or plan.pending:

@@ -15,19 +15,10 @@ steps:
       focus: which files changed, and what the changes do
       repeat: "diff --git "
   - id: message
+    system: >-
+      Your answer becomes a git commit message. Its first line has at most 72 characters. Only a large change gets a
+      body, after a blank line.
     prompt: |
-      system:
-      You write git commit messages. The first line says what the change does, in the imperative, in at most 72
-      characters. For a large change, add a blank line and a few plain sentences. Answer with the message alone.
-
-      user:
-      {{ def("CHANGES", "diff --git a/net.py b/net.py\n-    return get(url)\n+    return get(url, timeout=10)") }}
-      Write the commit message.
-
-      assistant:
-      Add a timeout to network requests
-
-      user:
       {{ def("CHANGES", changes, flex=1) }}
-      Write the commit message.
+      What do the changes above do? Open with one short sentence that starts with a verb such as Add, Fix or Change.
 text: "{{ message.bare }}"

@@ -10,24 +10,15 @@ tests:
       - {type: edits-file, path: shapes.py, value: "def area(width, height):\n    \"\"\""}
       - {type: edits-file, path: shapes.py, value: "\"\"\"\n    return width * height\n"}
 each: >-
-  definitions(files or git.files(base or git.default_branch(), untracked=true)) | selectattr("docstringPlace") | list
+  definitions(files or git.files(base or git.default_branch(), untracked=true))
+  | selectattr("public") | selectattr("docstringPlace") | list
   or skip("no docstring is missing in the " ~ ("given" if files else "changed") ~ " Python files")
-if: not item.name.startswith("_")
-prompt: |
-  system:
-  You write Python docstrings: one sentence on what the code is for, and more only for what a caller must know.
+system: >-
+  Your answer becomes a Python docstring. Write one sentence, and more only for what a caller must know.
   Answer with the words alone, with no code and no quotes.
-
-  user:
-  {{ def("CODE", "def is_even(number):\n    return number % 2 == 0", language="python") }}
-  Describe is_even.
-
-  assistant:
-  Return whether the number is divisible by two.
-
-  user:
+prompt: |
   {{ def("CODE", item, maxTokens=3000) }}
-  Describe {{ item.name }}.
+  What does {{ item.name }} do? Answer briefly, starting with a verb.
 write:
   to: "{{ item.docstringPlace }}"
   text: "{{ text.bare }}"
