@@ -74,6 +74,8 @@ def _run(job: Job, contender: Contender, folder: Path, server: ModelServer, home
         **_OFFLINE,
         "PATH": os.pathsep.join([*path, os.environ["PATH"]]),
         "HOME": str(home),
+        # A warm process leaves when its socket goes with this folder.
+        "XDG_RUNTIME_DIR": str(home),
         "LANG": "C.UTF-8",
         "OPENAI_API_KEY": "sk-benchmark",
         "OPENAI_BASE_URL": server.url,

@@ -66,7 +66,7 @@ def _load_promptc() -> None:
     for package in _PACKAGES:
         folder = Path(__file__).parents[2] / package
         names += (module.name for module in pkgutil.walk_packages([str(folder)], f"promptc.{package}."))
-    for name in names:
+    for name in (name for name in names if "pytest" not in name):
         # It may need an extra that is not installed. The command that needs it will say so.
         with suppress(ImportError):
             import_module(name)
