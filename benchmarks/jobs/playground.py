@@ -24,7 +24,7 @@ _LINES = (_HEAD + "".join(_SECTION.replace("NUMBER", str(number)) for number in 
 JOBS = [
     Job(
         "playground-preview",
-        lambda _: {"long.genai.yaml": "".join(_LINES)},
+        lambda _: {"long.genai.yaml": "".join(_LINES), "ready.genai.yaml": "text: ready\n"},
         [script("promptc", "promptc_playground.py", "preview")],
         shows("The topic is harbours and all the ships that call at them."),
         [Goal(seconds=0.05)],

@@ -36,6 +36,8 @@ def preview(url: str) -> float:
         page.goto(url)
         page.wait_for_selector("#preview .message")
         page.get_by_label("topic").press("End")
+        # The server loads its model library when it starts. A run ends only after that, and calls no model here.
+        page.request.post(url.replace("/?", "/api/specs/ready?"))
         took = []
         for letter in " and all the ships that call at them":
             time.sleep(0.1)

@@ -74,8 +74,13 @@ class Api:
 
         def compiled() -> Response:
             opened = self._typed_into if body.get("typing") else None
-            project, programs = self._typed_into = opened or (Project.open(self.folder), {})
-            return respond(views.plan_view(self._plan(body, project, programs), project.settings))
+            project, programs = opened or (Project.open(self.folder), {})
+            try:
+                return respond(views.plan_view(self._plan(body, project, programs), project.settings))
+            finally:
+                # Not sooner, or a keystroke meanwhile would have to read the spec too.
+                if not opened:
+                    self._typed_into = project, programs
 
         return await asyncio.to_thread(compiled)
 

@@ -64,27 +64,37 @@ function showSpec(spec) {
   }
 }
 
-// One preview is under way at a time, and the next takes whatever has been typed meanwhile.
-let previewing = false;
-let next = null;
+let latest = 0;
 
+/** With `typing`, the server uses the spec as it last read it, which is quicker. */
 async function preview(typing) {
-  next = { typing: typing && (next?.typing ?? true) };
-  if (previewing) return;
-  previewing = true;
-  while (next && form) {
-    const [asked, body] = [form, { ...form.read(), ...next }];
-    next = null;
-    // A required field that is still blank shows as its name, where the spec takes that.
-    const blanks = form.blanks().map((input) => input.ariaLabel);
-    for (const name of blanks) body.turn ? (body.turn.text = `⟨${name}⟩`) : (body.vars[name] = `⟨${name}⟩`);
-    const plan = await ask("preview", body).catch((error) => error);
-    if (asked !== form) continue;
-    if (!(plan instanceof Error)) showPlan(plan);
-    else if (blanks.length && plan.message.includes("⟨")) showFault(`Fill in ${blanks.join(", ")}.`, "note");
-    else showFault(plan.message);
+  if (!form) return;
+  const [number, asked, body] = [++latest, form, { ...form.read(), typing }];
+  // A required field that is still blank shows as its name, where the spec takes that.
+  const blanks = form.blanks().map((input) => input.ariaLabel);
+  for (const name of blanks) body.turn ? (body.turn.text = `⟨${name}⟩`) : (body.vars[name] = `⟨${name}⟩`);
+  const plan = await ask("preview", body).catch((error) => error);
+  if (number !== latest || asked !== form) return;
+  if (!(plan instanceof Error)) showPlan(plan);
+  else if (blanks.length && plan.message.includes("⟨")) showFault(`Fill in ${blanks.join(", ")}.`, "note");
+  else showFault(plan.message);
+}
+
+let unseen = false;
+let following = false;
+
+/** One preview of a keystroke is under way at a time, and the next takes whatever has been typed meanwhile. */
+async function followTyping() {
+  unseen = true;
+  clearTimeout(pause);
+  if (following) return;
+  following = true;
+  while (unseen) {
+    unseen = false;
+    await preview(true);
   }
-  previewing = false;
+  following = false;
+  pause = setTimeout(() => preview(false), PAUSE_MS);
 }
 
 /** Runs `work`, which gives the status to show. One thing runs at a time. */
@@ -177,9 +187,7 @@ function forget() {
 
 $("form").oninput = ({ target }) => {
   target.dataset.typed = "";
-  preview(true);
-  clearTimeout(pause);
-  pause = setTimeout(() => preview(false), PAUSE_MS);
+  followTyping();
 };
 $("form").onkeydown = (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) $("form").requestSubmit();
