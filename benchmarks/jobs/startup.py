@@ -11,7 +11,7 @@ def _compile(name: str, warm: bool, *goals: Goal) -> Job:
         script("prompty-2.1", "prompty_once.py", "prepare", "v2.prompty", peer="prompty-2.1"),
         genaiscript("ask", "--vars", "question=mark0", "--model", "echo"),
     ]
-    return Job(name, small_prompt, contenders, shows(SYSTEM, f"{QUESTION}mark0"), goals, runs=11, settle=5 * warm)
+    return Job(name, small_prompt, contenders, shows(SYSTEM, f"{QUESTION}mark0"), goals, runs=11, settle=8 * warm)
 
 
 def _run(name: str, warm: bool, goal: Goal) -> Job:
@@ -22,7 +22,7 @@ def _run(name: str, warm: bool, goal: Goal) -> Job:
         genaiscript("ask", "--vars", "question=mark0"),
         script("litellm", "litellm_rows.py", "1"),
     ]
-    return Job(name, small_prompt, contenders, answers(1), [goal], runs=11, settle=5 * warm)
+    return Job(name, small_prompt, contenders, answers(1), [goal], runs=11, settle=8 * warm)
 
 
 JOBS = [
