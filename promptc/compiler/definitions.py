@@ -3,8 +3,10 @@
 import ast
 import inspect
 import re
+import textwrap
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import ClassVar
@@ -23,6 +25,9 @@ class DocstringPlace(Match):
     indent: str = ""
 
     def literal(self, text: str) -> str:
+        # Asked for a docstring, a model often answers with the whole definition around it.
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError, StopIteration):
+            text = ast.get_docstring(next(_outer_definitions(_parse(textwrap.dedent(text))))) or ""
         text = inspect.cleandoc(re.sub(r"[\x00-\x08\x0b-\x1f]", "", text)).strip()
         if not text:
             return ""
@@ -47,10 +52,7 @@ class Definition(Chunk):
 def definitions_in(file: File, on_note: Callable[[str], None]) -> list[Definition]:
     source = file.unredacted
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            # Python would count a lone CR as a line end.
-            tree = ast.parse(source.replace("\r", " "))
+        tree = _parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         on_note(f"{file.path}:{getattr(error, 'lineno', None) or 1}: skipped, as it does not parse as Python")
         return []
@@ -66,6 +68,13 @@ def definitions_in(file: File, on_note: Callable[[str], None]) -> list[Definitio
         content = "\n".join(shown[first - 1 : last])
         found.append(Definition(content, file.path, first, last, file, name=node.name, docstringPlace=place))
     return found
+
+
+def _parse(source: str) -> ast.Module:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        # Python would count a lone CR as a line end.
+        return ast.parse(source.replace("\r", " "))
 
 
 def _outer_definitions(parent: ast.AST) -> Iterator[_Node]:

@@ -9,6 +9,7 @@ tests:
     asserts:
       - {type: edits-file, path: shapes.py, value: "def area(width, height):\n    \"\"\""}
       - {type: edits-file, path: shapes.py, value: "\"\"\"\n    return width * height\n"}
+      - {type: not-edits-file, path: shapes.py, value: "```"}
 each: >-
   definitions(files or git.files(base or git.default_branch(), untracked=true))
   | selectattr("public") | selectattr("docstringPlace") | list
@@ -18,7 +19,7 @@ system: >-
   Answer with the words alone, with no code and no quotes.
 prompt: |
   {{ def("CODE", item, maxTokens=3000) }}
-  What does {{ item.name }} do? Answer briefly, starting with a verb.
+  In plain words, what does the code above do?
 write:
   to: "{{ item.docstringPlace }}"
   text: "{{ text.bare }}"

@@ -159,6 +159,7 @@ def code_of(source):
     ("answer", "docstring"),
     [
         ("Do it.", "Do it."),
+        ('```python\ndef other():\n    """Do it."""\n    return 2\n```', "Do it."),
         ('```python\n"""Do it.\n\nMore:\n    x\nEnd.\n"""\n```', "Do it.\n\nMore:\n    x\nEnd."),
         ('Ends """\nimport os\n""""" here', 'Ends """\nimport os\n""""" here'),
         ('Reads C:\\new and says "hi"', 'Reads C:\\new and says "hi"'),
