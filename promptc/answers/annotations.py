@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from promptc.answers.fences import read_fences
+from promptc.answers.labels import read_info, read_label
+
 Severity = Literal["error", "warning", "notice"]
 
 _SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning", "notice": "notice", "info": "notice"}
@@ -38,7 +41,20 @@ class Annotation:
 
 def read_annotations(text: str) -> list[Annotation]:
     """Every finding in an answer, in order. One that is repeated counts once."""
-    return list(dict.fromkeys(map(_annotation, _COMMAND.finditer(text))))
+    return list(dict.fromkeys(map(_annotation, _COMMAND.finditer(_outside_files(text)))))
+
+
+def _outside_files(text: str) -> str:
+    """A script that the answer writes may hold workflow commands of its own."""
+    text = text.replace("\r\n", "\n")
+    parts, offset = [], 0
+    for fence in read_fences(text):
+        # A review may also put its findings in a fence under the name of the file that they are about.
+        is_file = read_label(fence.label) or read_info(fence.info)
+        if is_file and fence.closed and _COMMAND.sub("", fence.content).strip():
+            parts.append(text[offset : fence.start])
+            offset = fence.end
+    return "".join(parts) + text[offset:]
 
 
 def _annotation(command: re.Match[str]) -> Annotation:

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 _MOST_FAULTS = 20
 _LONGEST_FAULT = 300
 _ONE_LINE_FENCE = re.compile(r"```(?:json)?(.*)```")
+# One object or list at the start of a line or after a colon, with no other bracket in the words around it.
+_IN_PROSE = re.compile(r"(?:[^][{}]*[:\n] *+)?([{\[].*[]}])(?:\.?\s[^][{}]*+|\.)?", re.DOTALL)
 
 
 def read_data(text: str, schema: Mapping[str, Any]) -> tuple[Any, list[str]]:
@@ -35,6 +38,10 @@ def read_data(text: str, schema: Mapping[str, Any]) -> tuple[Any, list[str]]:
         ]
         if len({each.content for each in fences}) > 1:
             return None, [f"The answer has {len(fences)} JSON blocks. Give exactly one."]
+        if not fences and (found := _IN_PROSE.fullmatch(text)):
+            with suppress(ValueError):
+                value = parse_json(found[1])
+                return value, schema_faults(value, schema)
         if not fences:
             return None, [f"The answer is not valid JSON: {error}. Give the JSON alone, with no other text."]
         try:
@@ -52,6 +59,8 @@ def parse_json(text: str) -> Any:
             # Half a surrogate pair parses, but could never be printed or saved.
             json.dumps(value, ensure_ascii=False).encode()
         return value
+    except UnicodeEncodeError:
+        raise ValueError("a \\u escape gives only half of a surrogate pair") from None
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
 

@@ -48,6 +48,8 @@ def read_label(line: str) -> Label | None:
     diff = found["word"].lower() == "diff"
     deliberate = bool(found["colon"]) or found["word"].isupper()
     rest = found["rest"].rstrip(":* \t")
+    if _ATTRIBUTE.match(rest):
+        return read_info(rest)
     if quoted := _QUOTED.fullmatch(rest):
         path = next(filter(None, quoted.groups())).rstrip(":")
         remark = quoted[6].strip(":*, ")
@@ -103,7 +105,7 @@ def _undressed(line: str) -> str:
         line = line[sentence.end() :]
     lead = _LEAD.match(line)
     start = lead.end() if lead else 0
-    text = " ".join(line[start:].split())
+    text = " ".join(line[start:].replace("\N{FULLWIDTH COLON}", ":").split())
     if marks := line[len(line[:start].rstrip("_")) : start]:
         text = text.rstrip(":").removesuffix(marks)
     return text.replace("`", "") if text.startswith("`") else text

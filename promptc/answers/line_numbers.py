@@ -15,6 +15,16 @@ def first_number(text: str) -> int | None:
     return int(found[1]) if found else None
 
 
+def is_excerpt(text: str, before: str) -> bool:
+    """Whether echoed numbers show that the text starts below the top of the file."""
+    numbers = _NUMBER.findall(text)
+    if not numbers or int(numbers[0]) <= 1:
+        return False
+    # In a file that has such numbers of its own, an echo shows as two in a row.
+    echoed = _NUMBER.findall(strip_numbers(text)) if _NUMBER.search(before) else numbers
+    return 2 * len(echoed) > sum(map(bool, text.split("\n")))
+
+
 def without_echo(text: str, before: str | None, path: str) -> str:
     """A whole file without echoed numbers. Numbers that are content, as in a list of references, stay."""
     if not _NUMBER.search(text):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from promptc.answers.line_numbers import first_number, strip_numbers, without_echo
+from promptc.answers.line_numbers import first_number, is_excerpt, strip_numbers, without_echo
 from promptc.answers.proposals import Hunk, ProposedEdit
 from promptc.answers.search_blocks import SEARCH_LINE
 from promptc.errors import RefusedError
@@ -51,6 +51,10 @@ def _whole(edit: ProposedEdit, before: str | None) -> str:
         raise RefusedError(f"{edit.path}: the fence mixes SEARCH blocks with other text")
     if before and _is_unmarked_diff(edit.text, before):
         raise RefusedError(f"{edit.path}: the fence holds a diff, but is not marked as one")
+    if before and is_excerpt(edit.text, before):
+        raise RefusedError(f"{edit.path}: the fence's line numbers do not start at 1, so it is not the whole file")
+    if before and before.strip() and not edit.text.strip():
+        raise RefusedError(f"{edit.path}: the fence is empty", hint="only a diff or a SEARCH block can empty a file")
     text = without_echo(edit.text.removeprefix("\ufeff"), before, edit.path)
     # A fence cannot show that a file has no final line end, so that alone is no change.
     return before if before and text == before + "\n" and not before.endswith("\n") else text

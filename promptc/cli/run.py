@@ -138,7 +138,9 @@ def _check_destinations(report: Path | None, publishes: bool, project: "Project"
 
 
 def _extracted(result: "Result", language: str) -> str:
-    blocks = [fence.content for fence in result.fences if fence.language.lower() == language.lower()]
+    from promptc.workspace.kinds import language_named
+
+    blocks = [fence.content for fence in result.fences if language_named(fence.language) == language_named(language)]
     if not blocks:
         found = ", ".join(dict.fromkeys(fence.language for fence in result.fences if fence.language))
         raise RunError(f"the answer has no {language} block", hint=f"it has: {found}" if found else "")

@@ -47,3 +47,9 @@ def language_of(path: str) -> str:
     """The word that marks a fence holding this file, or nothing."""
     suffix = suffix_of(path)
     return _LANGUAGES.get(suffix or path.rpartition("/")[2].lower(), suffix[1:] if suffix[1:].isalnum() else "")
+
+
+def language_named(word: str) -> str:
+    """One name for all the words that mark a fence of a language, such as `py` and `python`."""
+    word = word.lower()
+    return {"shell": "bash", "c++": "cpp", "c#": "csharp"}.get(word) or _LANGUAGES.get(f".{word}", word)

@@ -69,3 +69,14 @@ def test_json_has_the_keys_of_the_result():
 def test_an_unknown_suffix_names_the_known_ones():
     with pytest.raises(InputError, match=r"\.sarif, \.json, \.csv"):
         annotation_report([], ".xml")
+
+
+def test_a_workflow_command_in_a_written_file_is_no_finding():
+    answer = "FILE ci.log:\n```\nmake\n::error::of the file\n```\nFile a.py:\n```\n::warning line=1::of the model\n```"
+    assert [each.message for each in read_annotations(answer)] == ["of the model"]
+
+
+def test_code_is_extracted_under_any_name_of_its_language(folder, model, cli):
+    folder.write({"s.genai.yaml": "prompt: Hi"})
+    model.replies = ["```py\nx = 1\n```\n```sh\nls\n```"]
+    assert cli("run s --extract Python").out.strip() == "x = 1"

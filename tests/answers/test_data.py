@@ -15,6 +15,8 @@ SCHEMA = {"type": "object", "properties": {"n": {"type": "number"}, "s": {"type"
         'Here:\r\n```json\r\n{"n": 1}\r\n```\r\nRun:\n```\nls\n```',
         '```\n{"n": 1}\n```',
         '```json {"n": 1}```',
+        'Here it is: {"n": 1}',
+        'Sure.\n\n{"n": 1}\n\nAsk if you need more.',
         '<think>```json\n{"n": 2}\n```</think>\n{"n": 1}',
     ],
 )
@@ -28,6 +30,8 @@ def test_json_is_read_bare_or_fenced(answer):
         ("", "not valid JSON"),
         ('It is {"n": 1}, or so.', "not valid JSON"),
         ('{"n": 1,}', "not valid JSON"),
+        ('{"all": {"n": 1}', "not valid JSON"),
+        ('First: {"n": 1}\nOr: {"n": 2}', "not valid JSON"),
         ('{"n": NaN}', "NaN"),
         ('{"n": 1e999}', "too large"),
         ('{"n": 1, "n": 2}', "twice"),

@@ -63,6 +63,8 @@ def fenced(content, language="", label="FILE a.py:"):
         ("FILE résumé.md:", "résumé.md"),
         ("FILE C:\\out.txt:", "C:\\out.txt"),
         ("Here it is. FILE a.py:", "a.py"),
+        ("FILE a.py\N{FULLWIDTH COLON}", "a.py"),
+        ('FILE file="a b.py":', "a b.py"),
     ],
 )
 def test_labels_are_read_as_models_write_them(label, path):
@@ -244,6 +246,25 @@ def test_numbers_that_belong_to_the_file_stay(before, given, after):
     assert result(fenced(given, label="FILE refs.txt:"), before) == after
 
 
+@pytest.mark.parametrize(
+    ("before", "given", "cause"),
+    [
+        (ABC, "[2] y = 9\n", "do not start at 1"),
+        (ABC, "[2] y = 2\nw = 0\n[3] z = 3\n", "do not start at 1"),
+        ("[1] Knuth\n[2] Wirth\n", "[2] [2] Hoare\n", "do not start at 1"),
+        (ABC, "", "is empty"),
+        (ABC, "\n", "is empty"),
+    ],
+)
+def test_an_excerpt_or_an_empty_fence_does_not_replace_a_file(before, given, cause):
+    with pytest.raises(RefusedError, match=cause):
+        result(fenced(given), before)
+
+
+def test_a_list_of_references_may_lose_its_first_entry():
+    assert result(fenced("[2] Wirth\n"), "[1] Knuth\n[2] Wirth\n") == "[2] Wirth\n"
+
+
 def test_every_fence_is_listed_with_its_language_and_label():
     fences = read_fences("Flow:\n```Mermaid\ngraph TD\n```\n~~~\nplain\n~~~\nUse ```x``` inline.")
     assert [each.to_json() for each in fences] == [
@@ -264,6 +285,7 @@ LINES = st.lists(
 def test_any_content_survives_a_round_trip_through_each_form(old, new, form):
     before, after = "".join(old), "".join(new)
     assume(form != "diff" or old != new)
+    assume(form != "whole" or after.strip() or not before.strip())
     # A whole file that starts as a diff does is read as one, unless its name says that it is a patch.
     name = "f.patch" if form == "whole" and after.lstrip("\n").startswith("@@") else "f.txt"
     body = {
