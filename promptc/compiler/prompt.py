@@ -1,16 +1,20 @@
 """Compiles a `prompt` or `messages` action into a request."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from promptc.compiler.context.budget import lay_out
+from promptc.compiler.context.budget import Layout, OverBudgetError, lay_out
+from promptc.compiler.context.margins import most_tokens
 from promptc.compiler.messages import assemble, join_system
 from promptc.compiler.pieces import Piece, Role
 from promptc.compiler.render import render
 from promptc.compiler.scope import Scope
 from promptc.compiler.setup import Setup, set_up
 from promptc.compiler.state import Rendering
+from promptc.compiler.tokens import count_request, surely_fits
 from promptc.compiler.variables import defaults
 from promptc.errors import InputError
 from promptc.request import Message, Request
@@ -30,18 +34,7 @@ def compile_prompt(action: Prompt, task: Task, scope: Scope) -> dict[str, Any]:
         setup = set_up(task, scope, has_files=True)
     schema = task.schema if setup.native_schema else None
     pieces = join_system(_system_pieces(setup, rendering), prompt)
-    try:
-        layout = lay_out(
-            pieces,
-            assemble,
-            tools=() if setup.prompted_tools else setup.schemas,
-            schema=schema,
-            ceiling=setup.ceiling,
-            ceiling_name=setup.ceiling_name,
-            encoding=setup.info.encoding,
-        )
-    except InputError as error:
-        raise InputError(replace(fault, position=fault.position or task.position) for fault in error.faults) from None
+    layout, ceiling = _fitted(pieces, setup, task)
     seen = layout.seen
     if rendering.read:
         both = (*layout.seen, *rendering.seen(message_texts(layout.messages)))
@@ -61,7 +54,7 @@ def compile_prompt(action: Prompt, task: Task, scope: Scope) -> dict[str, Any]:
         "request": request,
         "answer": setup.answer,
         "encoding": setup.info.encoding,
-        "ceiling": setup.ceiling,
+        "ceiling": ceiling,
         "window": setup.window,
         "servers": tuple([server.name for server in setup.servers]),
         "system": setup.system,
@@ -71,6 +64,30 @@ def compile_prompt(action: Prompt, task: Task, scope: Scope) -> dict[str, Any]:
         "screened": layout.screened,
         "notes": (*rendering.notes, *layout.notes),
     }
+
+
+def _fitted(pieces: list[Piece], setup: Setup, task: Task) -> tuple[Layout, int | None]:
+    """The layout and its ceiling, which is lowered while flex blocks may overflow the model's own count."""
+    tools = () if setup.prompted_tools else setup.schemas
+    schema, encoding = task.schema if setup.native_schema else None, setup.info.encoding
+    under = partial(lay_out, pieces, assemble, tools=tools, schema=schema, encoding=encoding)
+    ceiling, window = setup.ceiling, setup.first_window
+    try:
+        layout = under(ceiling=ceiling, ceiling_name=setup.ceiling_name)
+    except OverBudgetError as error:
+        raise InputError(replace(fault, position=task.position) for fault in error.faults) from None
+    if window is None or not any(block.flex for block in layout.blocks):
+        return layout, ceiling
+    # An estimate is no reason to refuse a request whose fixed part may well fit.
+    with suppress(OverBudgetError):
+        while not surely_fits(layout.messages, tools, schema, window):
+            counted = count_request(layout.messages, tools, schema, encoding)
+            most = most_tokens(setup.model, counted, message_texts(layout.messages))
+            if most <= window:
+                break
+            lower = int(counted * window / most * 0.99)
+            layout, ceiling = under(ceiling=lower, ceiling_name=f"the context window of {setup.model}"), lower
+    return layout, ceiling
 
 
 def message_texts(messages: list[Message]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Renders templates to pieces or values, and places their faults in the spec file."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -113,6 +114,9 @@ def _placed(error: Exception, template: Template, scope: Scope) -> InputError:
     if isinstance(error, RecursionError):
         return InputError("the template calls itself without end", position)
     message = str(error).replace("promptc.compiler.results.", "").replace("promptc.workspace.file.", "")
+    if isinstance(error, TypeError):
+        # Calls are rewritten to names that start with '_', which the author never typed.
+        message = re.sub(r"^_(\w+)\(", lambda found: found[1].replace("def_data", "defData") + "(", message)
     return InputError(f"template: {message or type(error).__name__}", position)
 
 

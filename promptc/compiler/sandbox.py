@@ -17,9 +17,9 @@ from promptc.compiler.pieces import Structure
 from promptc.compiler.results import Placeholder, to_json
 from promptc.compiler.state import CURRENT, check_size
 from promptc.compiler.structure import Mode, mark_structure
-from promptc.errors import InputError
+from promptc.errors import InputError, suggest
 from promptc.spec.analysis import EXTENSIONS, FUNCTIONS, MAX_INCLUDE_DEPTH, parse
-from promptc.spec.fragments import load_fragment
+from promptc.spec.fragments import load_fragment, reach
 from promptc.spec.model import Template
 from promptc.workspace import File
 
@@ -47,6 +47,8 @@ def output_text(value: Any) -> str:
             value = value.structure(rendering)
         if isinstance(value, Structure):
             return rendering.place(value)
+        if isinstance(value, list | tuple) and any(isinstance(item, Structure) for item in value):
+            raise InputError("a list of blocks or images cannot be placed", hint="place each in a {% for %} loop")
         if isinstance(value, BuiltinMethodType | MethodType | FunctionType):
             raise InputError(
                 f"'{value.__name__}' is a function, not a value", hint="call it with (), or check the name"
@@ -145,6 +147,14 @@ class _Missing(jinja2.StrictUndefined):
     def __repr__(self) -> str:
         return str(self)
 
+    @property
+    def _undefined_message(self) -> str:
+        holder, name = self._undefined_obj, self._undefined_name
+        if self._undefined_hint or not isinstance(holder, Mapping):
+            return super()._undefined_message
+        keys = [str(key) for key in holder]
+        return f"there is no key {name!r}; {suggest(str(name), keys) or 'the keys are: ' + ', '.join(keys[:20])}"
+
 
 class _Sandbox(SandboxedEnvironment):
     intercepted_binops = frozenset(("*", "**", "+", "%"))
@@ -195,9 +205,12 @@ class _Sandbox(SandboxedEnvironment):
         rendering = CURRENT.get()
         rendering.count_operation()
         spec, workspace = rendering.scope.spec, rendering.scope.project.workspace
-        if not workspace.resolve(name, spec.path.parent).exists():
+        if not reach(spec.path.parent, workspace).resolve(name, spec.path.parent).exists():
             raise jinja2.TemplateNotFound(name, f"there is no file '{name}' to include")
-        code = compiled(load_fragment(name, spec.path.parent, workspace, spec.options), rendering.mode)
+        fragment = load_fragment(name, spec.path.parent, workspace, spec.options)
+        notes = (f"{fragment.source.path}:{line}: a credential was redacted" for line in fragment.redactions)
+        rendering.notes += [note for note in notes if note not in rendering.notes]
+        code = compiled(fragment, rendering.mode)
         if not hasattr(code.root_render_func, "__wrapped__"):
             code.root_render_func = _depth_limited(code.root_render_func)
         return code

@@ -8,6 +8,7 @@ from promptc.compiler.toolset import Server, Tool, resolve_tools
 from promptc.errors import Fault, InputError
 from promptc.models.aliases import resolve_model
 from promptc.models.catalog import ModelInfo, model_info
+from promptc.models.providers import refuse_closed
 from promptc.plan import AnswerRules, SystemUse
 from promptc.request import ToolSchema
 from promptc.spec.model import Prompt, Reference, Spec, Task, Template, Text
@@ -31,6 +32,8 @@ class Setup:
     native_schema: bool
     answer: AnswerRules
     window: int | None
+    first_window: int | None
+    """What the window leaves for the first request."""
     ceiling: int | None
     ceiling_name: str
 
@@ -114,6 +117,7 @@ def _set_up(task: Task, scope: Scope, has_files: bool) -> Setup:
         raise InputError(system.faults)
 
     model = resolve_model(scope.model, project.settings).model or scope.model
+    refuse_closed(model)
     info = model_info(model, project.settings)
     schemas = tuple(tool.schema for tool in tools.values())
     prompted = bool(tools or servers) and not info.native_tools and not task.native_only
@@ -128,7 +132,10 @@ def _set_up(task: Task, scope: Scope, has_files: bool) -> Setup:
 
         system.texts.append((schema_instructions(task.schema), spec))
 
-    window, ceiling, ceiling_name = _ceilings(task, model, info, bool(tools or servers))
+    window, first = _windows(task, info, bool(tools or servers))
+    ceiling, ceiling_name = task.flex_tokens, "flexTokens"
+    if first is not None and (ceiling is None or first < ceiling):
+        ceiling, ceiling_name = first, f"the context window of {model}"
     answer = _answer_rules(task, system, scope.in_tool)
     uses, texts = tuple(system.uses.values()), tuple(system.texts)
     return Setup(
@@ -143,6 +150,7 @@ def _set_up(task: Task, scope: Scope, has_files: bool) -> Setup:
         native_schema,
         answer,
         window,
+        first,
         ceiling,
         ceiling_name,
     )
@@ -160,15 +168,12 @@ def _answer_rules(task: Task, system: _System, in_tool: bool) -> AnswerRules:
     )
 
 
-def _ceilings(task: Task, model: str, info: ModelInfo, has_tools: bool) -> tuple[int | None, int | None, str]:
-    """The most input for any turn, the most for the first, and what sets the latter."""
+def _windows(task: Task, info: ModelInfo, has_tools: bool) -> tuple[int | None, int | None]:
+    """The most input for any turn, and the most for the first."""
     if info.context_window is None:
-        return None, task.flex_tokens, "flexTokens"
+        return None, None
     size = info.context_window
     answer_room = task.options.get("maxTokens") or min(info.max_output or _ANSWER_ROOM, _ANSWER_ROOM, size // 4)
     # A `maxTokens` as large as the window is a way to say "no limit", and must still leave room to ask.
     window = size - (min(answer_room, size // 2) if task.api in ("chat", "responses", "completion") else 0)
-    first = window - (min(_TOOL_RESULT_ROOM, size // 8) if has_tools else 0)
-    if task.flex_tokens is not None and task.flex_tokens <= first:
-        return window, task.flex_tokens, "flexTokens"
-    return window, first, f"the context window of {model}"
+    return window, window - (min(_TOOL_RESULT_ROOM, size // 8) if has_tools else 0)

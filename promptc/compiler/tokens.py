@@ -5,7 +5,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, Literal
 
 from promptc.errors import InputError
@@ -42,11 +42,11 @@ _ENCODINGS = {
 }
 # tiktoken's pattern overflows its stack on a million spaces, so long text goes in by segments.
 _SEGMENT = 100_000
-_WORD_EDGE = re.compile(r"(?<=\n)(?=[A-Za-z0-9])|(?<=[A-Za-z0-9])(?= )")
+_WORD_EDGE = re.compile(r"[\nA-Za-z0-9](?:(?<=\n)(?=[A-Za-z0-9])|(?<!\n)(?= ))")
 
 
 def count_text(text: str, encoding: str) -> int:
-    return sum(len(_encoder(encoding).encode_ordinary(segment)) for segment in _segments(text))
+    return sum(len(_encoded(segment, encoding)) for segment in _segments(text))
 
 
 def count_request(
@@ -136,7 +136,7 @@ def span(text: str, tokens: int, encoding: str, keep: Keep = "head") -> int:
     width = tokens * 5 + 32
     while True:
         window = text[:width] if keep == "head" else text[-width:]
-        ids = [token for segment in _segments(window) for token in encoder.encode_ordinary(segment)]
+        ids = [token for segment in _segments(window) for token in _encoded(segment, encoding)]
         if len(ids) > tokens:
             # A token may end inside a character, which is then left out.
             kept = encoder.decode_bytes(ids[:tokens] if keep == "head" else ids[-tokens:])
@@ -151,11 +151,21 @@ def _segments(text: str) -> Iterator[str]:
     start = 0
     while len(text) - start > 2 * _SEGMENT:
         edge = _WORD_EDGE.search(text, start + _SEGMENT, start + 2 * _SEGMENT)
-        end = edge.start() if edge else start + 2 * _SEGMENT
+        end = edge.end() if edge else start + 2 * _SEGMENT
         yield text[start:end]
         start = end
     if text:
         yield text[start:]
+
+
+def _encoded(segment: str, encoding: str) -> list[int]:
+    return _encoded_long(segment, encoding) if len(segment) >= _SEGMENT else _encoder(encoding).encode_ordinary(segment)
+
+
+@lru_cache(maxsize=4)
+def _encoded_long(segment: str, encoding: str) -> list[int]:
+    """A long run of one character is the slowest text to count, and its segments are all alike."""
+    return _encoder(encoding).encode_ordinary(segment)
 
 
 @cache

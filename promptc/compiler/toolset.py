@@ -102,7 +102,9 @@ def _inline(task: Task, spec: Spec, project: Project) -> Tool:
 
 def _schema(name: str, description: str, parameters: Mapping[str, Parameter], task: Task) -> ToolSchema:
     shown = {key: value if value.schema else replace(value, schema=_ANY) for key, value in parameters.items()}
-    schema = object_schema(shown) | ({"additionalProperties": False} if task.strict else {})
+    schema = (
+        object_schema(shown) | dict(task.parameter_rules) | ({"additionalProperties": False} if task.strict else {})
+    )
     return without_arguments(ToolSchema(name, description, schema, task.strict), task.bindings)
 
 

@@ -12,6 +12,7 @@ from promptc.compiler.results import Placeholder
 from promptc.errors import Fault, InputError, suggest
 from promptc.spec.analysis import BUILT_IN_NAMES
 from promptc.spec.model import Parameter, Spec
+from promptc.spec.parameters import object_schema
 from promptc.spec.values import fit_value
 
 
@@ -51,6 +52,8 @@ def bind_spec(spec: Spec, given: Mapping[str, Any], extra: Mapping[str, Any]) ->
             position = spec.document.key_position(("parameters", name))
             faults.append(Fault(f"no value for '{name}'", position, f"pass --var {name}=..."))
         faults += missing_variables(uses, {**declared, **values})
+    if spec.task.parameter_rules and not faults:
+        faults += _rule_faults(spec, arguments)
     if faults:
         raise InputError(faults)
     if spec.options.undefined == "empty":
@@ -58,6 +61,18 @@ def bind_spec(spec: Spec, given: Mapping[str, Any], extra: Mapping[str, Any]) ->
         if empty := [name for name in empty if name not in BUILT_IN_NAMES and name != "*"]:
             notes.append(f"no value for {', '.join(empty)}, so the template renders it empty")
     return Bound(values | as_variables(declared, arguments), arguments, notes)
+
+
+def _rule_faults(spec: Spec, arguments: Mapping[str, Any]) -> list[Fault]:
+    from promptc.answers.data import schema_faults
+
+    if any(isinstance(value, Placeholder) for value in arguments.values()):
+        return []
+    # Each parameter has been checked by itself.
+    schema = object_schema(spec.task.parameters or {}) | {"properties": dict.fromkeys(arguments, True)}
+    found = schema_faults(dict(arguments), schema | dict(spec.task.parameter_rules))
+    at = spec.document.key_position(("parameters",))
+    return [Fault(f"the variables do not meet their schema: {cause}", at) for cause in found]
 
 
 def as_variables(parameters: Mapping[str, Parameter], arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,12 +6,13 @@ from typing import Any
 from promptc.errors import InputError, suggest
 from promptc.models.catalog import catalog_entry, model_info
 from promptc.models.prompted_tools import as_plain_messages, text_of
-from promptc.models.providers import LOCAL
+from promptc.models.providers import LOCAL, provider_named
 from promptc.models.route import Route
 from promptc.models.structured import response_format
 from promptc.models.wire import merged
 from promptc.request import Message, Request, ToolSchema
 from promptc.settings import Settings
+from promptc.settings.references import filled_body
 
 _SAMPLING = {
     "temperature": "temperature",
@@ -77,6 +78,7 @@ def extra_body(request: Request, route: Route, settings: Settings) -> Any:
         raise InputError(f"extraBody cannot set {', '.join(taken)}")
     if extra and (route.provider == LOCAL or not route.keyed):
         raise cannot_honour(route, f"extraBody ({', '.join(extra)})")
+    extra = filled_body(extra, route.endpoint_source, provider_named(route.provider).endpoint, settings)
     if route.provider == "ollama_chat" and request.api == "chat":
         # Left to itself, Ollama drops the start of a prompt that overflows its small default window, and says nothing.
         window = model_info(route.model, settings).context_window

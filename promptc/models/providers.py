@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from promptc.errors import InputError
+
 LOCAL = "promptc_local"
 
 
@@ -86,3 +88,8 @@ def split_model(model: str) -> tuple[str, str]:
     if prefix == "ft" or not prefix or "." in prefix:
         return "", model
     return PREFIXES.get(prefix, prefix), model[end + 1 :].strip()
+
+
+def refuse_closed(model: str) -> None:
+    if split_model(model)[0] == "github":
+        raise InputError(f"cannot use {model}: GitHub Models closed on 2026-07-30", hint="choose another with --model")

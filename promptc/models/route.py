@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from promptc.errors import InputError, suggest
 from promptc.models.aliases import resolve_model, unserved
-from promptc.models.providers import LOCAL, PREFIXES, PROVIDERS, Provider, provider_named, split_model
+from promptc.models.providers import LOCAL, PREFIXES, PROVIDERS, Provider, provider_named, refuse_closed, split_model
 from promptc.models.runtime import load_litellm
 from promptc.request import Connection, Request
 from promptc.settings import Settings, Value
@@ -25,6 +25,8 @@ class Route:
     name: str
     endpoint: str = ""
     """Empty where litellm knows the provider's address and promptc does not."""
+    endpoint_source: Value = field(default_factory=lambda: Value("", "spec"))
+    """The endpoint with where it came from, which decides the keys that it may get."""
     key: str | None = field(default=None, repr=False)
     key_name: str = ""
     keyed: bool = True
@@ -60,6 +62,7 @@ def find_route(request: Request, settings: Settings) -> Route:
         return _plain(paired.expand(text or "").strip()) or None
 
     route = replace(route, endpoint=_address(endpoint.text, provider), keyed=keyed or connection.kind == "anonymous")
+    route = replace(route, endpoint_source=endpoint)
     if not route.keyed:
         released(Value("", "user", f"your credentials for {provider.name}"))
     if organization := spelt(connection.organization):
@@ -106,8 +109,7 @@ def _identify(name: str, settings: Settings) -> Route:
         raise unserved(resolution.alias or name)
     model = settings.expand(resolution.model)
     provider, name = split_model(model)
-    if provider == "github":
-        raise InputError(f"cannot use {model}: GitHub Models closed on 2026-07-30", hint="choose another with --model")
+    refuse_closed(model)
     if not _MODEL_NAME.fullmatch(name):
         hint = "write provider:model, and give an address in the provider's variable, such as OPENAI_BASE_URL"
         raise InputError(f"'{settings.scrub(model)}' is not a model id", hint=hint)

@@ -63,7 +63,8 @@ class _Walk:
         try:
             self.visit(parse(template.text, template.expression), bound)
         except TemplateSyntaxError as error:
-            self.faults.append(Fault(f"template: {error.message}", template.position(error.lineno)))
+            hint = "put text that holds '{#' between {% raw %} and {% endraw %}" if "comment" in str(error) else ""
+            self.faults.append(Fault(f"template: {error.message}", template.position(error.lineno), hint))
         except (RecursionError, ValueError):
             self.faults.append(Fault("template: nested too deeply, or a number is too long", template.position(1)))
         self.stack.pop()
@@ -90,10 +91,13 @@ class _Walk:
                 nodes.Getitem(node=nodes.Name(name="vars"), arg=nodes.Const(value=str(name)))
                 | nodes.Getattr(node=nodes.Name(name="vars"), attr=name)
             ) if "vars" not in bound and not (isinstance(node, nodes.Getattr) and hasattr(dict, name)):
-                self.use(name, node, guarded=True)
+                self.use(name, node)
             case nodes.Getattr(node=nodes.Name(name=name), attr=attribute) if name not in bound and name != "vars":
                 self.use(name, node, attribute=attribute)
             case nodes.Call(node=nodes.Name(name=name)) if name in FUNCTIONS:
+                if name in ("def", "defData") and name not in bound and len(node.args) > 2:
+                    hint = f'give options by name, as in {name}("FILE", files, lineNumbers=true)'
+                    self.fault(f"{name}() takes a name and one value", node, name, hint)
                 for child in node.iter_child_nodes(exclude=("node",)):
                     self.visit(child, bound)
             case nodes.Include() | nodes.Extends() | nodes.Import() | nodes.FromImport():
@@ -116,6 +120,13 @@ class _Walk:
                 guards = name in ("default", "d", "defined", "undefined")
                 if guards and isinstance(subject, nodes.Name) and subject.name not in bound:
                     self.use(subject.name, subject, guarded=True)
+                elif guards and "vars" not in bound:
+                    match subject:
+                        case (
+                            nodes.Getitem(node=nodes.Name(name="vars"), arg=nodes.Const(value=str(key)))
+                            | nodes.Getattr(node=nodes.Name(name="vars"), attr=key)
+                        ):
+                            self.use(key, subject, guarded=True)
             case nodes.Call(node=nodes.Name(name=name)) if name not in bound and name not in BUILT_IN_NAMES:
                 if not any(macro.name == name for macro in parse(self.stack[-1].text).find_all(nodes.Macro)):
                     self.fault(f"unknown function '{name}'", node, name, suggest(name, FUNCTIONS + JINJA_FUNCTIONS))

@@ -1,20 +1,14 @@
 """Fills `${env:NAME}` into a spec's options, samples and defaults, and keeps credentials out of them."""
 
-import re
 from typing import Any
 
 from promptc.documents.document import Document, Pointer
 from promptc.documents.scalars import read_scalar
 from promptc.errors import Fault, InputError
 from promptc.settings import Settings
+from promptc.settings.references import ONE_REFERENCE, in_data_source, looks_secret, references_in, signs_in
 from promptc.spec.tasks import MODEL_OPTIONS
 
-_ONE_REFERENCE = re.compile(r"\s*\$\{env:[^:}]+(?::[^}]*)?\}\s*", re.IGNORECASE)
-_SECRET_NAME = re.compile(
-    r"(?:KEY|(?<!MAX_)TOKEN|(?<![A-Z])(?:PAT|PASS|PWD|AUTH|DSN|SAS|JWT))(?![A-Z])"
-    r"|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|WEBHOOK|AUTHORIZATION|BEARER|_KEYS|CONN(?:ECTION)?_?STR",
-    re.IGNORECASE,
-)
 _TEXT_OPTIONS = ("stop", "responseFormat", "extraBody")
 
 
@@ -31,6 +25,8 @@ class EnvironmentReader:
         if isinstance(data.get("model"), str):
             self.allows(data["model"], (*at, "model"))
         for key in data.keys() & {*MODEL_OPTIONS, "sample"}:
+            if key == "extraBody" and self.left_to_call(data[key], (*at, key)):
+                continue
             given, data[key] = data[key], self.filled(data[key], (*at, key))
             if isinstance(given, str) and given != data[key] and key not in _TEXT_OPTIONS:
                 data[key] = None if data[key] is None else read_scalar(data[key])
@@ -49,12 +45,22 @@ class EnvironmentReader:
             for index, item in enumerate(inner if isinstance(inner, list) else [inner]):
                 self.task(item, (*at, key, index))
 
+    def left_to_call(self, body: Any, at: Pointer) -> bool:
+        """A data source is a connection too, so the variables of its body stay references until the call."""
+        fields = list(references_in(body))
+        if not any(in_data_source(path) for path, _ in fields):
+            return False
+        for path, reference in fields:
+            if not signs_in(path):
+                self.allows(reference, (*at, *path))
+        return True
+
     def filled(self, value: Any, at: Pointer) -> Any:
         if isinstance(value, dict):
             return {key: self.filled(item, (*at, key)) for key, item in value.items()}
         if isinstance(value, list):
             return [self.filled(item, (*at, index)) for index, item in enumerate(value)]
-        if not isinstance(value, str) or not _ONE_REFERENCE.fullmatch(value):
+        if not isinstance(value, str) or not ONE_REFERENCE.fullmatch(value):
             return value
         try:
             return self.settings.expand(value.strip()) if self.allows(value, at) else None
@@ -66,8 +72,7 @@ class EnvironmentReader:
         from promptc.workspace.secrets import redact_value
 
         for found in self.settings.references(text):
-            shown = self.settings.scrub(redact_value(found.name, found.text))
-            if shown != found.text or _SECRET_NAME.search(found.name):
+            if looks_secret(found, self.settings) or redact_value(found.name, found.text) != found.text:
                 message = f"{found.name} looks like a credential, so only a connection may use it"
                 self.faults.append(Fault(message, self.document.position(at), "pass other values with --var"))
                 return False

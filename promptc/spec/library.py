@@ -14,6 +14,7 @@ from promptc.spec.reader import SUFFIXES, read_spec, spec_id
 from promptc.workspace import Workspace
 
 FILE_SUFFIXES = (".yaml", ".yml", ".prompty")
+_WHERE_IDS_ARE = "'promptc list --all' shows the ids; a spec that a .gitignore lists is found only by its path"
 
 
 @cache
@@ -53,7 +54,7 @@ class Library:
             return own[0]
         if name in built_in_paths():
             return built_in_paths()[name]
-        hint = suggest(name, [*self.own_paths, *built_in_paths()]) or "'promptc list --all' shows the ids"
+        hint = suggest(name, [*self.own_paths, *built_in_paths()]) or _WHERE_IDS_ARE
         raise InputError(f"unknown {kind} '{name}'", position, hint)
 
     def find(self, name: str, folder: Path) -> Path:

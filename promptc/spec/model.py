@@ -50,6 +50,8 @@ class Template:
     """The engine's code for it, kept between renders."""
     written: str | None = field(default=None, repr=False)
     """The Mustache that the Jinja in `text` stands for, line for line."""
+    redactions: tuple[int, ...] = ()
+    """The lines of an included file from which a credential was taken."""
 
     def position(self, line: int, word: str = "") -> Position:
         """Where a line of the template, or a word on it, stands in the file."""
@@ -192,6 +194,8 @@ class Task:
     api: Api = "chat"
     system: tuple[Reference | Template, ...] | None = None
     parameters: Mapping[str, Parameter] | None = None
+    parameter_rules: Mapping[str, Any] = field(default_factory=dict)
+    """The keywords of a whole object schema that belong to no one parameter."""
     files: tuple[str, ...] = ()
     tools: tuple["ToolEntry", ...] = ()
     bindings: Mapping[str, str] = field(default_factory=dict)

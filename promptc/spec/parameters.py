@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from promptc.documents.document import Document, Pointer
-from promptc.errors import Fault, InputError
+from promptc.errors import Fault, InputError, suggest
 from promptc.spec.model import Parameter
 from promptc.spec.values import fit_value
 
@@ -13,13 +13,14 @@ if TYPE_CHECKING:
 
 _TYPES = ("string", "number", "integer", "boolean", "array", "object", "null")
 KINDS = {"thread": "array", "image": "string", "file": "string", "audio": "string"}
+_DEFINITIONS = ("$defs", "definitions")
 _PLAIN_KEYS = frozenset(("type", "default", "description", "title"))
 
 
 def is_schema(value: Any) -> bool:
     if not isinstance(value, dict):
         return False
-    types = value.get("type")
+    types = _type_names(value.get("type"))
     return (
         all(name in _TYPES for name in (types if isinstance(types, list) and types else [types]))
         or isinstance(value.get("$ref"), str)
@@ -27,20 +28,31 @@ def is_schema(value: Any) -> bool:
     )
 
 
+def _type_names(types: Any) -> Any:
+    """YAML reads the `null` of `[string, null]` as a value, where its name is meant."""
+    return ["null" if name is None else name for name in types] if isinstance(types, list) else types
+
+
+def is_whole_schema(parameters: Mapping[str, Any]) -> bool:
+    """Whether `parameters` is one object schema, rather than names with a schema each."""
+    described = isinstance(parameters.get("properties"), dict) or len(parameters) == 1
+    return parameters.get("type") == "object" and described
+
+
 def object_schema(parameters: Mapping[str, Parameter]) -> dict[str, Any]:
     """The parameters as one JSON Schema."""
     schema: dict[str, Any] = {"type": "object", "properties": {}, "required": []}
     for name, parameter in parameters.items():
-        schema["properties"][name] = {key: value for key, value in parameter.schema.items() if key != "$defs"}
+        schema["properties"][name] = {key: value for key, value in parameter.schema.items() if key not in _DEFINITIONS}
         schema["required"] += [name] if parameter.required else []
-        if "$defs" in parameter.schema:
-            schema["$defs"] = schema.get("$defs", {}) | parameter.schema["$defs"]
+        for key in parameter.schema.keys() & _DEFINITIONS:
+            schema[key] = schema.get(key, {}) | parameter.schema[key]
     return schema
 
 
 def parameters_of(schema: Mapping[str, Any]) -> dict[str, Parameter]:
     """The parameters that a whole object schema declares."""
-    shared = {"$defs": schema["$defs"]} if "$defs" in schema else {}
+    shared = {key: schema[key] for key in _DEFINITIONS if key in schema}
     found = {}
     for name, declared in schema.get("properties", {}).items():
         own = {**shared, **declared} if isinstance(declared, Mapping) else {}
@@ -55,9 +67,15 @@ class SchemaReader:
         self.faults = faults
 
     def parameters(self, data: dict[str, Any], at: Pointer, examples_are_defaults: bool) -> dict[str, Parameter]:
-        if data.get("type") == "object" and (isinstance(data.get("properties"), dict) or len(data) == 1):
+        if is_whole_schema(data):
             return parameters_of(self.schema(data, at))
         return {name: self.parameter(name, value, (*at, name), examples_are_defaults) for name, value in data.items()}
+
+    def rules(self, data: dict[str, Any], at: Pointer) -> dict[str, Any]:
+        """What a whole object schema says of the parameters together, such as `additionalProperties` or `oneOf`."""
+        whole = self.as_written(data, at) if is_whole_schema(data) else {}
+        apart = ("type", "properties", "required", "$schema", *_DEFINITIONS)
+        return {key: value for key, value in whole.items() if key not in apart}
 
     def parameter(self, name: str, value: Any, at: Pointer, examples_are_defaults: bool) -> Parameter:
         kind = value.get("kind") if isinstance(value, dict) else None
@@ -97,7 +115,7 @@ class SchemaReader:
         """A copy in which `default` and `enum` of a string schema are the text that was typed."""
         if not isinstance(schema, dict):
             return schema
-        copy = dict(schema)
+        copy = schema | ({"type": _type_names(schema["type"])} if "type" in schema else {})
         if schema.get("type") == "string":
             if schema.get("default") is not None:
                 copy["default"] = self.document.written((*at, "default")) or schema["default"]
@@ -114,7 +132,9 @@ class SchemaReader:
             return
         if error := schema_error(schema):
             position = self.document.position((*at, *error.absolute_path))
-            yield Fault(f"not valid JSON Schema: {error.message[:200]}", position)
+            wrong_type = list(error.absolute_path)[-1:] == ["type"]
+            hint = suggest(str(error.instance), _TYPES) or f"use one of: {', '.join(_TYPES)}" if wrong_type else ""
+            yield Fault(f"not valid JSON Schema: {error.message[:200]}", position, hint)
 
 
 def schema_error(schema: dict[str, Any]) -> "SchemaError | None":

@@ -9,7 +9,7 @@ from promptc.errors import Fault, InputError, Source
 from promptc.settings import Settings
 from promptc.spec.environment import EnvironmentReader
 from promptc.spec.flow import step_faults
-from promptc.spec.fragments import load_fragment
+from promptc.spec.fragments import load_fragment, reach
 from promptc.spec.front_matter import split_front_matter
 from promptc.spec.model import Spec, TemplateOptions
 from promptc.spec.tasks import ACTIONS, TaskReader
@@ -57,7 +57,9 @@ def read_spec(
     templates = TemplateReader(
         document, options, lambda name: load_fragment(name, path.parent, workspace, options), faults
     )
-    tasks = TaskReader(templates, lambda name: workspace.resolve(name, path.parent), intact=not invalid)
+    tasks = TaskReader(
+        templates, lambda name: reach(path.parent, workspace).resolve(name, path.parent), intact=not invalid
+    )
     name = spec_id(path.name)
     task = tasks.task(data, (), "spec", name)
     faults += step_faults(task)

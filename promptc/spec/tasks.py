@@ -64,6 +64,7 @@ class TaskReader:
             api=data.get("api", "chat"),
             system=system,
             parameters=read("parameters", lambda value, here: self.schemas.parameters(value, here, place == "spec")),
+            parameter_rules=read("parameters", self.schemas.rules) or {},
             files=read("files", _strings) or (),
             tools=tuple(self.tool(*entry) for entry in _entries(data.get("tools", []), (*at, "tools"))),
             bindings=data.get("bindings", {}),

@@ -31,7 +31,7 @@ def fit_value(value: Any, schema: Mapping[str, Any], subject: str) -> Any:
     if not isinstance(value, _JSON_TYPES):
         # Files and matches go from one task to another as they are.
         return value
-    types = _types(schema)
+    types = _types(schema, schema)
     if types and not any(_has_type(value, name) for name in types):
         value = _convert(value, types, subject)
     if "enum" in schema and value not in schema["enum"]:
@@ -48,10 +48,19 @@ def fit_value(value: Any, schema: Mapping[str, Any], subject: str) -> Any:
     return value
 
 
-def _types(schema: Mapping[str, Any]) -> list[str]:
+def _types(schema: Any, root: Mapping[str, Any], followed: tuple[str, ...] = ()) -> list[str]:
+    """The types that a schema allows. Empty when it does not say."""
+    if not isinstance(schema, Mapping):
+        return []
     if "type" in schema:
         return [schema["type"]] if isinstance(schema["type"], str) else list(schema["type"])
-    branches = [_types(branch) for branch in schema.get("anyOf") or schema.get("oneOf") or () if branch is not True]
+    if isinstance(target := schema.get("$ref"), str) and target not in followed:
+        section, _, name = target.removeprefix("#/").partition("/")
+        named = root.get(section)
+        return _types(named.get(name), root, (*followed, target)) if isinstance(named, Mapping) else []
+    if required := next(filter(None, (_types(part, root, followed) for part in schema.get("allOf", ()))), None):
+        return required
+    branches = [_types(branch, root, followed) for branch in schema.get("anyOf") or schema.get("oneOf") or ()]
     return [name for branch in branches for name in branch] if all(branches) else []
 
 

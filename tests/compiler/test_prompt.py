@@ -1,5 +1,6 @@
 import pytest
 
+import promptc
 from promptc.plan import SeenFile
 from tests.support.sample_files import GITHUB_TOKEN, git, pdf
 
@@ -147,3 +148,43 @@ def test_cache_control_marks_the_text_up_to_its_block(folder):
     first, second = plan.messages[0]["content"]
     assert first["cache_control"] == {"type": "ephemeral"} and "long" in first["text"]
     assert second == {"type": "text", "text": "Ask"}
+
+
+def test_a_credential_in_an_included_file_is_redacted(folder):
+    folder.write({"notes.md": f"Deploy with\n{GITHUB_TOKEN}"})
+    plan = folder.compile("""prompt: '{% include "notes.md" %}'""")
+    assert GITHUB_TOKEN not in str(plan.messages) and "notes.md:2: a credential was redacted" in plan.notes
+
+
+def test_a_spec_outside_the_workspace_includes_only_the_files_beside_it(folder):
+    folder.write({"../shared/style.md": "Be brief.", "../private.md": "hush"})
+    spec = folder.load("system: []\nprompt: '{% include name %}'", "../shared/s.yaml")
+    assert spec.compile({"name": "style.md"}).messages[0]["content"] == "Be brief."
+    with pytest.raises(promptc.InputError, match="outside"):
+        spec.compile({"name": "../private.md"})
+
+
+def test_a_glob_with_no_folder_filters_a_block_by_name(folder):
+    folder.write({"docs/a.md": "kept", "docs/b.md": "left", "docs/c.py": "left"})
+    plan = folder.compile("""prompt: '{{ def("F", files, glob=["*.md", "!b.*"]) }}'""", ["docs"])
+    assert [file.path for file in plan.seen] == ["docs/a.md"]
+
+
+def test_a_model_of_a_closed_service_does_not_compile(folder):
+    assert "GitHub Models closed" in folder.refusal("model: github:gpt-4o\nprompt: Hi")
+
+
+@pytest.mark.parametrize(("line", "real_tokens"), [("1234567890,2024-01-05\n", 22), ("港の交通量\n", 12)])
+@pytest.mark.parametrize("keys", ["", "flexTokens: 3000\n"])
+def test_flex_leaves_room_for_a_tokenizer_that_counts_more(folder, keys, line, real_tokens):
+    folder.write({"big.txt": line * 3000})
+    spec = keys + """model: local:default\nprompt: '{{ def("F", files, flex=1) }}'"""
+    plan = folder.compile(spec, ["big.txt"])
+    assert plan.window / 2 < plan.cuts[0].kept_lines * real_tokens < plan.window
+    assert 0.97 * plan.ceiling <= plan.tokens <= plan.ceiling
+
+
+def test_flex_fills_the_window_of_a_model_that_is_counted_exactly(folder):
+    folder.write({"big.txt": "1234567890\n" * 3000})
+    plan = folder.compile("""model: openai:gpt-4\nprompt: '{{ def("F", files, flex=1) }}'""", ["big.txt"])
+    assert plan.tokens >= 0.97 * plan.window

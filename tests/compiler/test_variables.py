@@ -101,3 +101,44 @@ def test_a_declared_name_wins_over_a_built_in_one(folder):
 
 def test_a_key_is_found_before_a_method(folder):
     assert folder.compile("text: '{{ a.items }} {{ b.items() | list }}'", a={"items": 3}, b={}).text == "3 []"
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        "{n: {type: [integer, null]}}",
+        "{n: {allOf: [{minimum: 1}, {type: integer}]}}",
+        '{type: object, properties: {n: {$ref: "#/$defs/n"}}, $defs: {n: {type: integer}}}',
+        '{type: object, properties: {n: {$ref: "#/definitions/n"}}, definitions: {n: {type: integer}}}',
+    ],
+)
+def test_text_takes_the_type_however_the_schema_gives_it(folder, parameters):
+    assert rendered(folder, parameters, "{{ n + 1 }}", n="2") == "3"
+
+
+def test_the_keywords_of_a_whole_schema_hold_for_variables_and_tools(folder):
+    schema = "{type: object, properties: {a: {}, b: {}}, additionalProperties: false, maxProperties: 1}"
+    assert rendered(folder, schema, "{{ a }}", a="1") == "1"
+    with pytest.raises(promptc.InputError, match="too many properties"):
+        rendered(folder, schema, "{{ a }}", a="1", b="2")
+    (tool,) = folder.compile(f"tools: [{{name: t, parameters: {schema}}}]\nprompt: Hi").request.tools
+    assert tool.parameters.items() >= {"additionalProperties": False, "maxProperties": 1}.items()
+
+
+def test_names_reached_through_vars_are_listed_with_the_other_missing_ones(folder):
+    message = folder.refusal("""text: '{{ vars["a.b"] }} {{ c }} {{ vars["d.e"] | default(1) }}'""")
+    assert "no value for 'a.b'" in message and "no value for 'c'" in message and "'d.e'" not in message
+
+
+@pytest.mark.parametrize(
+    ("template", "cause"),
+    [
+        ("{{ user.nme }}", "did you mean 'name'?"),
+        ('{{ def("A", "b", {"flex": 1}) }}', "give options by name"),
+        ('{{ defData("A") }}', "template: defData() missing"),
+        ('{{ [def("A", "b")] }}', "a list of blocks"),
+        ("echo ${#list}", "{% raw %}"),
+    ],
+)
+def test_a_slip_in_a_template_is_explained(folder, template, cause):
+    assert cause in folder.refusal(f"prompt: |\n  {template}", user={"name": "Kari"})

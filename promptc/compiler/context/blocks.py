@@ -1,5 +1,6 @@
 """`def` and `defData`: what a block holds. No file is read here that the budget may not need."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -134,7 +135,11 @@ def _is_wanted(file: File, options: Options) -> bool:
     endings = [options.ends_with] if isinstance(options.ends_with, str) else options.ends_with
     if endings and not file.path.lower().endswith(tuple(map(str.lower, endings))):
         return False
-    return not options.glob or matches(file.path, options.glob)
+    globs = [options.glob] if isinstance(options.glob, str) else options.glob
+    # As a filter, a glob with no folder in it goes by the file's name.
+    return not globs or matches(
+        file.path, [glob if "/" in glob else re.sub("^!?", r"\g<0>**/", glob) for glob in globs]
+    )
 
 
 def _unsliced(options: Options) -> Options:

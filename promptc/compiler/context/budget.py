@@ -13,7 +13,7 @@ from promptc.compiler.tokens import MESSAGE_TOKENS, REQUEST_TOKENS, count_reques
 from promptc.errors import InputError
 from promptc.request import Message, ToolSchema
 
-__all__ = ["Layout", "lay_out"]
+__all__ = ["Layout", "OverBudgetError", "lay_out"]
 
 _UNUSED = 0.03
 """The part of the ceiling that may go unused, so that cuts can fall on line ends."""
@@ -22,6 +22,10 @@ _SEAM_TOKENS = 4
 """How far a block's count can be off, where its text joins the text around it."""
 
 _Fills = list[Filled | None]
+
+
+class OverBudgetError(InputError):
+    """The part of a request that cannot be cut is over the ceiling."""
 
 
 def lay_out(
@@ -130,8 +134,8 @@ class _Draft:
     def _count(self, messages: list[Message]) -> int:
         return count_request(messages, self.tools, self.schema, self.encoding, stop_after=2 * self.ceiling)
 
-    def _too_long(self, amount: str) -> InputError:
-        return InputError(
+    def _too_long(self, amount: str) -> OverBudgetError:
+        return OverBudgetError(
             f"the request does not fit {self.ceiling_name} ({self.ceiling:,} tokens): its fixed part takes {amount}",
             hint="give large def() blocks flex=1 or maxTokens, pass fewer files, or split the work with chunk()",
         )

@@ -7,6 +7,7 @@ from typing import Any
 from promptc.documents.document import Document
 from promptc.documents.validation import load_schema
 from promptc.errors import InputError, Source
+from promptc.spec.fragments import reach
 from promptc.spec.prompty.fields import Field, texts, translated
 from promptc.spec.prompty.files import Files
 from promptc.spec.prompty.models import is_first_generation, read_model
@@ -19,8 +20,7 @@ _ENGINES = {**dict.fromkeys(("", "jinja", "jinja2", "nunjucks", "liquid"), "jinj
 
 def prompty_document(source: Source, path: Path, workspace: Workspace) -> Document:
     """Environment references stay as they are, so the data holds no variable's value."""
-    # A file that the user names outside the workspace may still use the files beside it.
-    files = Files(workspace if path.is_relative_to(workspace.root) else Workspace(path.parent, workspace.redact))
+    files = Files(reach(path.parent, workspace))
     original = files.prompty(source, path)
     matter = Field(original.data)
     model, outputs = matter.get("model"), matter.get("outputs", "outputSchema")

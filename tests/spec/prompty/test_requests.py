@@ -230,3 +230,37 @@ def test_what_cannot_be_honoured_compiles_but_stops_a_run(folder, model, cli, ma
     cli("compile a")
     assert named in cli("run a", code=2).err
     assert model.requests == []
+
+
+SEARCH = """\
+---
+model:
+  parameters:
+    data_sources:
+      - type: azure_search
+        parameters:
+          endpoint: ENDPOINT
+          authentication: {type: api_key, key: "${env:SEARCH_KEY}"}
+---
+user:
+Hi
+"""
+
+
+def test_a_data_source_gets_its_key_only_at_the_call(folder, model, cli, monkeypatch):
+    folder.write({"s.prompty": SEARCH.replace("ENDPOINT", "${env:SEARCH_URL}")})
+    cli("compile s")
+    monkeypatch.setenv("SEARCH_KEY", "the-search-key")
+    monkeypatch.setenv("SEARCH_URL", "https://search.example.com")
+    assert "the-search-key" not in cli("compile s --format plan").out
+    cli("run s")
+    sent = model.requests[0]["data_sources"][0]["parameters"]
+    assert (sent["endpoint"], sent["authentication"]["key"]) == ("https://search.example.com", "the-search-key")
+
+
+@pytest.mark.parametrize("endpoint", ["https://search.example.com", "${env:UNSET_URL:https://search.example.com}"])
+def test_a_data_source_that_the_file_spells_out_needs_approval(folder, model, cli, monkeypatch, endpoint):
+    monkeypatch.setenv("SEARCH_KEY", "the-search-key")
+    folder.write({"s.prompty": SEARCH.replace("ENDPOINT", endpoint)})
+    assert "promptc trust search.example.com" in cli("run s", code=2).err
+    assert not model.requests
