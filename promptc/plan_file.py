@@ -1,7 +1,6 @@
 """A Plan as versioned JSON, which `schemas/plan.schema.json` describes."""
 
 import hashlib
-import re
 from collections.abc import Mapping
 from dataclasses import MISSING, fields, is_dataclass, replace
 from pathlib import Path
@@ -9,13 +8,11 @@ from typing import Any
 
 from promptc.errors import InputError
 from promptc.plan import AnswerRules, BlockUse, Cut, Origin, Plan, Screened, SeenFile, SystemUse
-from promptc.request import Connection, Request, ToolSchema
+from promptc.request import WITHHELD, Connection, Request, ToolSchema
+from promptc.settings.references import shown_options, spells_key
 
 VERSION = 1
-WITHHELD = "(withheld)"
-"""In place of a key that a spec spells out. A run takes it from the spec again."""
 
-_KEY_REFERENCE = re.compile(r"\$\{env:[^:}]+\}", re.IGNORECASE)
 _NESTED: dict[type, dict[str, type]] = {
     Plan: {
         **{"request": Request, "answer": AnswerRules, "steps": Plan, "items": Plan, "system": SystemUse},
@@ -61,6 +58,8 @@ def to_plain(value: Any) -> Any:
     """JSON data for one of the frozen classes. Fields at their default are left out, and so is any key."""
     if isinstance(value, Connection) and _spells_key(value):
         value = replace(value, api_key=WITHHELD)
+    if isinstance(value, Request):
+        value = replace(value, options=shown_options(value.options))
     if is_dataclass(value):
         own = [(field, getattr(value, field.name)) for field in fields(value) if field.compare]
         return {_camel(field.name): to_plain(item) for field, item in own if item != field.default}
@@ -80,7 +79,7 @@ def from_plain(kind: Any, data: Mapping[str, Any]) -> Any:
 
 
 def _spells_key(connection: Connection | None) -> bool:
-    return bool(connection and connection.api_key and not _KEY_REFERENCE.fullmatch(connection.api_key))
+    return bool(connection and connection.api_key and spells_key(connection.api_key))
 
 
 def _origin(scope: Any) -> Origin:

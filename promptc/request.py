@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+WITHHELD = "(withheld)"
+"""In a saved plan, in place of a key that a spec spells out."""
+
 Message = dict[str, Any]
 """An OpenAI-style message. Its content is a string, or a list of text, image, file and audio parts."""
 

@@ -11,6 +11,7 @@ from promptc.compiler.tokens import count_request, count_text
 from promptc.plan import Cut, Plan
 from promptc.request import Message, Request
 from promptc.settings import Settings
+from promptc.settings.references import shown_options
 
 Line = tuple[str, str]
 
@@ -56,7 +57,11 @@ def _task(plan: Plan, title: str) -> Iterator[Line]:
 
 def _request(plan: Plan, request: Request) -> Iterator[Line]:
     if request.options:
-        yield "options: " + ", ".join(f"{key} {json.dumps(value)}" for key, value in request.options.items()), "dim"
+        yield (
+            "options: "
+            + ", ".join(f"{key} {json.dumps(value)}" for key, value in shown_options(request.options).items()),
+            "dim",
+        )
     for use in plan.system:
         yield f"uses {use.id}, because {use.why}", "dim"
     empty = count_request([], (), None, plan.encoding)

@@ -2,8 +2,10 @@
 
 import base64
 import mimetypes
+import os
 from collections.abc import Iterator, Mapping
 from typing import Any
+from urllib.parse import unquote
 
 from promptc.compiler.pieces import Group, Part, Piece, Role
 from promptc.compiler.state import RESUME, Rendering
@@ -20,7 +22,9 @@ def image_part(source: Any, rendering: Rendering) -> Part:
         source = str(source).strip()
         if source.startswith((*_LINKS, "data:image/")):
             return Part({"type": "image_url", "image_url": {"url": source}})
-        source = _read(source, rendering)
+        # Markdown editors write a space in a path as %20.
+        escaped = "%" in source and not os.path.lexists(rendering.scope.spec.path.parent / source)
+        source = _read(unquote(source) if escaped else source, rendering)
     from promptc.workspace.images import image_url
 
     return Part({"type": "image_url", "image_url": {"url": image_url(source).url}})

@@ -11,7 +11,8 @@ from promptc.compiler.tasks import compile_task
 from promptc.compiler.variables import bind_spec, spec_parameters
 from promptc.errors import Source
 from promptc.plan import Plan
-from promptc.spec.model import Parameter, Spec
+from promptc.spec.model import Parameter, Prompt, Reference, Spec, Task
+from promptc.spec.values import fit_value
 from promptc.workspace import File
 
 
@@ -56,6 +57,8 @@ class Program:
     def scope(
         self, given: Mapping[str, Any], files: Iterable[str | Path | File], model: str | None, extra: Mapping[str, Any]
     ) -> tuple[Scope, list[str]]:
+        if for_system := self._system_variables(given):
+            given, extra = {k: v for k, v in given.items() if k not in for_system}, {**extra, **for_system}
         variables, arguments, notes = bind_spec(self.spec, given, extra)
         named = [files] if isinstance(files, str | Path) else list(files)
         found = [file for file in named if isinstance(file, File)]
@@ -64,4 +67,25 @@ class Program:
                 found += self.project.workspace.glob([*self.spec.task.files, *patterns], notes.append)
             else:
                 found += self.project.workspace.inputs(patterns, self.project.folder, notes.append)
+            if _ignores_files(self.spec.task):
+                notes.append(f"{self.id} does not use 'files', so the model does not see {', '.join(patterns[:3])}")
+        elif not named and self.spec.task.files:
+            found = self.project.workspace.glob(self.spec.task.files, notes.append)
         return Scope(self.project, self.spec, variables, arguments, found, bool(named), override=model), notes
+
+    def _system_variables(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The given values that only a listed system spec takes, as the types that it declares."""
+        task, found = self.spec.task, {}
+        for entry in task.system or ():
+            if isinstance(entry, Reference):
+                for name, parameter in spec_parameters(self.project.library.get(entry.id)).items():
+                    if name in given and name not in task.uses and name not in (task.parameters or ()):
+                        found[name] = fit_value(given[name], parameter.schema, f"'{name}'")
+        return found
+
+
+def _ignores_files(task: Task) -> bool:
+    """Whether surely nothing reads the input files. Other specs, steps and tools might."""
+    alone = isinstance(task.action, Prompt) and not task.steps and not task.tools
+    lists_specs = any(isinstance(entry, Reference) for entry in task.system or ())
+    return alone and not lists_specs and "files" not in task.uses

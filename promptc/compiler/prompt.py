@@ -35,10 +35,15 @@ def compile_prompt(action: Prompt, task: Task, scope: Scope) -> dict[str, Any]:
     schema = task.schema if setup.native_schema else None
     pieces = join_system(_system_pieces(setup, rendering), prompt)
     layout, ceiling = _fitted(pieces, setup, task)
-    seen = layout.seen
     if rendering.read:
         both = (*layout.seen, *rendering.seen(message_texts(layout.messages)))
         seen = tuple({file.path: file for file in sorted(both, key=lambda file: file.whole)}.values())
+        layout = replace(layout, seen=seen)
+    workspace, known = scope.project.workspace, scope.project.settings.distinct_keys
+    if workspace.redact and (keys := [k for k in known if any(k in text for text in message_texts(layout.messages))]):
+        from promptc.compiler.own_keys import without_keys
+
+        layout = without_keys(layout, keys, workspace)
     request = Request(
         setup.model,
         layout.messages,
@@ -60,7 +65,7 @@ def compile_prompt(action: Prompt, task: Task, scope: Scope) -> dict[str, Any]:
         "system": setup.system,
         "blocks": layout.blocks,
         "cuts": layout.cuts,
-        "seen": seen,
+        "seen": layout.seen,
         "screened": layout.screened,
         "notes": (*rendering.notes, *layout.notes),
     }

@@ -233,7 +233,7 @@ def _depth_limited(render: Callable[[Context], Iterator[str]]) -> Callable[[Cont
 def _environment(strict: bool) -> _Sandbox:
     environment = _Sandbox(
         extensions=EXTENSIONS,
-        undefined=_Missing if strict else jinja2.Undefined,
+        undefined=_Missing if strict else jinja2.ChainableUndefined,
         finalize=output_text,
         keep_trailing_newline=True,
         optimized=False,

@@ -71,7 +71,9 @@ class Scope(NamedTuple):
             scope = scope._replace(model=task.model.id if task.model else self.model, connection=task.connection)
         if task.edits is not None:
             scope = scope._replace(edits=(*self.edits, task.edits))
-        if task.files and not self.files_named:
+        # The first spec's default files were found when its scope was made.
+        found = self.files and task is self.spec.task and not self.callers
+        if task.files and not self.files_named and not found:
             files = self.project.workspace.glob(task.files)
             if not files:
                 hint = "name some files on the command line"

@@ -23,7 +23,14 @@ _NAME_FIELD = re.compile(r"""(?:^|,)\s*name\s*=\s*(?:"([^"]*)"|'([^']*)'|([^,\s]
 _ASKS_FOR_ROLE = re.compile(
     r"""(?:(?:^|\.)\s*(?:role|type)|\[\s*["']&?(?:[\w.]+\.)?(?:role|type)["']\s*\])\s*(?:\|\s*\w+\s*)*$"""
 )
-_IMAGE = re.compile(r'!\[[^\[\]\n\x01\x03]*\]\([ \t]*([^()\n\x01\x03]+?)(?:[ \t]+"[^"\n\x01\x03]*")?[ \t]*\)')
+_IN_LINK = r"[^()\n\x01\x03]"
+_TITLE = r"""(?:[ \t]+(?:"[^"\n\x01\x03]*"|'[^'\n\x01\x03]*'))?"""
+# A code span is matched too, so that an image inside it is passed over.
+_IMAGE = re.compile(
+    r"(?<!`)(?P<ticks>`++)(?:[^`\n]|(?!(?P=ticks)(?!`))`++)++(?P=ticks)(?!`)"
+    r"|!\[[^\[\]\n\x01\x03]*\]\([ \t]*"
+    rf"(?:<(?P<bracketed>[^<>\n\x01\x03]+)>|(?P<plain>(?:{_IN_LINK}|\({_IN_LINK}*\))+?)){_TITLE}[ \t]*\)"
+)
 
 
 def mark_structure(text: str, mode: Mode, environment: Environment) -> str:
@@ -81,7 +88,8 @@ class _Masked:
 
     def images(self) -> Iterator[tuple[int, int, str]]:
         for found in _IMAGE.finditer(self.mask):
-            yield *found.span(), f"_picture({self.value(*found.span(1))})"
+            if not found["ticks"]:
+                yield *found.span(), f"_picture({self.value(*found.span(found.lastgroup or 0))})"
 
     def value(self, start: int, end: int) -> str:
         """An expression for a stretch of text and `{{ }}` tags."""

@@ -11,8 +11,7 @@ from promptc.executor.effects import Effect
 from promptc.executor.outcome import Outcome, RunTask
 from promptc.executor.run import Place, merge_seen
 from promptc.plan import Plan
-from promptc.plan_file import WITHHELD
-from promptc.request import Request
+from promptc.request import WITHHELD, Request
 from promptc.spec.model import Task
 
 

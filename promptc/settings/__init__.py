@@ -20,6 +20,7 @@ _REFERENCE = re.compile(r"\$\{env:([^:}]+)(?::([^}]*))?\}", re.IGNORECASE)
 _CREDENTIAL_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|_PAT)(_?\d+)?$", re.IGNORECASE)
 # Shorter values are placeholders such as "none" or "ollama", and removing them would mangle ordinary words.
 _SHORTEST_CREDENTIAL = 8
+_DISTINCT = re.compile(r"(?!(?i:your|change|replace|example))[A-Za-z0-9][\w+/=.~-]{19,}")
 
 
 @dataclass(frozen=True)
@@ -145,6 +146,11 @@ class Settings:
             if len(secret) >= _SHORTEST_CREDENTIAL:
                 text = text.replace(secret, "[redacted]")
         return text
+
+    @cached_property
+    def distinct_keys(self) -> list[str]:
+        """The credentials in variables that no word, path or address can be mistaken for, longest first."""
+        return sorted(filter(_DISTINCT.fullmatch, self._named_keys), key=len, reverse=True)
 
     @cached_property
     def _named_keys(self) -> frozenset[str]:

@@ -1,6 +1,7 @@
 """The files that hold settings: `.env` and `promptc.yaml`."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from promptc.errors import InputError
 from promptc.settings.hosts import host_of, site_of
 
 CONFIG_NAME = "promptc.yaml"
+_LONGEST_VALUE = 100_000
 
 
 def user_config_path(environ: Mapping[str, str] | None = None) -> Path:
@@ -26,13 +28,19 @@ def read_dotenv(path: Path) -> dict[str, str]:
     from dotenv import dotenv_values
 
     try:
-        # Interpolation would let the file copy a key from the user's environment and pass it off as its own.
+        # Its interpolation would let the file copy a key from the user's environment and pass it off as its own.
         values = dotenv_values(path, interpolate=False, encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(".env is not UTF-8 text", hint="save it as UTF-8") from None
     except OSError as error:
         raise InputError(f"cannot read .env: {error.strerror}") from None
-    return {name: value for name, value in values.items() if value}
+    own: dict[str, str] = {}
+    for name, value in values.items():
+        if value:
+            own[name] = re.sub(r"\$\{(\w+)\}", lambda used: own.get(used[1], used[0]), value)
+            if len(own[name]) > _LONGEST_VALUE:
+                raise InputError(f"{name} in .env is longer than {_LONGEST_VALUE:,} characters")
+    return own
 
 
 def read_config(path: Path, name: str) -> dict[str, Any]:

@@ -1,15 +1,17 @@
 """References to variables inside a request's body, which may hold the key of a service that the provider calls."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from promptc.errors import InputError
+from promptc.request import WITHHELD
 from promptc.settings import Settings, Value
 
 ONE_REFERENCE = re.compile(r"\s*\$\{env:[^:}]+(?::[^}]*)?\}\s*", re.IGNORECASE)
 
+_BARE_REFERENCE = re.compile(r"\$\{env:[^:}]+\}", re.IGNORECASE)
 _SIGN_IN_FIELD = re.compile(r"(?:embedding_?|(?:encoded_?)?api_?)?key|access_?token|connection_?string", re.IGNORECASE)
 _ADDRESS_FIELD = re.compile(r"endpoint|ur[il]|host", re.IGNORECASE)
 _SECRET_NAME = re.compile(
@@ -25,6 +27,11 @@ def references_in(body: Any) -> Iterator[tuple[_Path, str]]:
     return ((path, text) for path, text in _texts(body, ()) if ONE_REFERENCE.fullmatch(text))
 
 
+def spells_key(text: str) -> bool:
+    """Whether the text of a key is more than the name of a variable. A default may be a key."""
+    return not _BARE_REFERENCE.fullmatch(text)
+
+
 def in_data_source(path: _Path) -> bool:
     return path[:1] in (("data_sources",), ("dataSources",))
 
@@ -36,6 +43,9 @@ def signs_in(path: _Path) -> bool:
 
 def filled_body(body: Any, endpoint: Value, own_endpoint: str, settings: Settings) -> Any:
     """The body with its variables. A key must be allowed at the endpoint, and at every address in the body."""
+    if any(text == WITHHELD and signs_in(path) for path, text in _texts(body, ())):
+        hint = "run the spec itself, or give the key as ${env:NAME}"
+        raise InputError("a saved plan does not hold the key of a data source", hint=hint)
     references = dict(references_in(body))
     if not any(map(in_data_source, references)):
         return body
@@ -54,7 +64,16 @@ def filled_body(body: Any, endpoint: Value, own_endpoint: str, settings: Setting
             elif looks_secret(value, settings):
                 # A saved plan, or a variable that was unset at the time, has escaped the check of its spec.
                 raise InputError(f"{value.name} looks like a credential, so only a connection may use it")
-    return _expanded(body, settings)
+    return _changed(body, (), lambda path, text: settings.expand(text.strip()) if path in references else text)
+
+
+def shown_options(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A request's options without any key that is spelt out in them."""
+
+    def shown(path: _Path, text: str) -> str:
+        return WITHHELD if signs_in(path) and spells_key(text) else text
+
+    return {**options, "extraBody": _changed(options["extraBody"], (), shown)} if "extraBody" in options else options
 
 
 def looks_secret(value: Value, settings: Settings) -> bool:
@@ -69,9 +88,9 @@ def _texts(value: Any, path: _Path) -> Iterator[tuple[_Path, str]]:
             yield from _texts(item, (*path, key))
 
 
-def _expanded(value: Any, settings: Settings) -> Any:
+def _changed(value: Any, path: _Path, change: Callable[[_Path, str], str]) -> Any:
     if isinstance(value, Mapping):
-        return {key: _expanded(item, settings) for key, item in value.items()}
+        return {key: _changed(item, (*path, key), change) for key, item in value.items()}
     if isinstance(value, list):
-        return [_expanded(item, settings) for item in value]
-    return settings.expand(value.strip()) if isinstance(value, str) and ONE_REFERENCE.fullmatch(value) else value
+        return [_changed(item, (*path, index), change) for index, item in enumerate(value)]
+    return change(path, value) if isinstance(value, str) else value

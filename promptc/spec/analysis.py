@@ -8,6 +8,7 @@ from jinja2 import Environment, TemplateSyntaxError, nodes
 from jinja2.parser import Parser
 
 from promptc.errors import Fault, InputError, suggest
+from promptc.spec.block_options import DEF_DATA_RULES, DEF_RULES, read_options
 from promptc.spec.model import NameUse, Template
 from promptc.spec.mustache import CONTEXT
 
@@ -95,9 +96,8 @@ class _Walk:
             case nodes.Getattr(node=nodes.Name(name=name), attr=attribute) if name not in bound and name != "vars":
                 self.use(name, node, attribute=attribute)
             case nodes.Call(node=nodes.Name(name=name)) if name in FUNCTIONS:
-                if name in ("def", "defData") and name not in bound and len(node.args) > 2:
-                    hint = f'give options by name, as in {name}("FILE", files, lineNumbers=true)'
-                    self.fault(f"{name}() takes a name and one value", node, name, hint)
+                if name in ("def", "defData") and name not in bound:
+                    self.block(name, node)
                 for child in node.iter_child_nodes(exclude=("node",)):
                     self.visit(child, bound)
             case nodes.Include() | nodes.Extends() | nodes.Import() | nodes.FromImport():
@@ -130,6 +130,19 @@ class _Walk:
             case nodes.Call(node=nodes.Name(name=name)) if name not in bound and name not in BUILT_IN_NAMES:
                 if not any(macro.name == name for macro in parse(self.stack[-1].text).find_all(nodes.Macro)):
                     self.fault(f"unknown function '{name}'", node, name, suggest(name, FUNCTIONS + JINJA_FUNCTIONS))
+
+    def block(self, function: str, call: nodes.Call) -> None:
+        if len(call.args) > 2:
+            hint = f'give options by name, as in {function}("FILE", files, lineNumbers=true)'
+            self.fault(f"{function}() takes a name and one value", call, function, hint)
+        for option in call.kwargs:
+            value = option.value.value if isinstance(option.value, nodes.Const) else None
+            try:
+                read_options(function, {option.key: value}, DEF_RULES if function == "def" else DEF_DATA_RULES)
+            except InputError as error:
+                # The two arguments may be given by name too.
+                if option.key not in ("name", "value", "data"):
+                    self.fault(error.faults[0].message, option, option.key, error.faults[0].hint)
 
     def include(self, node: nodes.Include | nodes.Extends | nodes.Import | nodes.FromImport, bound: set[str]) -> None:
         self.visit(node.template, bound)

@@ -1,5 +1,6 @@
 """Finds specs by id or path, in the workspace and then among the built-in ones."""
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
@@ -60,7 +61,9 @@ class Library:
     def find(self, name: str, folder: Path) -> Path:
         """The file that a user means by an id, or by a path from `folder`."""
         if not name.lower().endswith(FILE_SUFFIXES):
-            return self.locate(name)
+            spelt = [folder / (name + suffix) for suffix in SUFFIXES if Path(name).name != name]
+            found = [path for path in spelt if os.path.isfile(path)]  # noqa: PTH113 - is_file raises on a long name
+            return found[0].resolve() if len(found) == 1 else self.locate(name)
         path = (folder / name).resolve()
         if not path.exists():
             known = [self.name(path) for paths in self.own_paths.values() for path in paths]
@@ -73,7 +76,11 @@ class Library:
         chosen = [] if names else own
         for name in names:
             place = (folder / name).resolve()
-            if not place.is_dir() or name in self.own_paths:
+            if "*" in name and not place.exists():
+                # Windows' shells, and quotes, leave a glob to the program.
+                matched = (self.workspace.root / file.path for file in self.workspace.inputs([name], folder))
+                chosen += [path for path in matched if path.name.lower().endswith(FILE_SUFFIXES)]
+            elif not place.is_dir() or name in self.own_paths:
                 chosen.append(self.find(name, folder))
             elif inside := [path for path in own if path.is_relative_to(place)]:
                 chosen += inside

@@ -111,6 +111,16 @@ class SchemaReader:
             return {}
         return {"type": "boolean" if isinstance(value, bool) else "string" if isinstance(value, str) else "number"}
 
+    def answer(self, value: Any, at: Pointer) -> dict[str, Any]:
+        """A reference that leads nowhere would otherwise be found only after the call."""
+        schema = self.schema(value, at)
+        for here, target in _references(schema, at):
+            section, _, name = target.removeprefix("#/").partition("/")
+            if target.startswith("#/") and name.isidentifier() and name not in (known := schema.get(section) or ()):
+                hint = suggest(name, known) if isinstance(known, dict) else ""
+                self.faults.append(Fault(f"the $ref '{target}' leads nowhere", self.document.position(here), hint))
+        return schema
+
     def as_written(self, schema: Any, at: Pointer) -> Any:
         """A copy in which `default` and `enum` of a string schema are the text that was typed."""
         if not isinstance(schema, dict):
@@ -135,6 +145,15 @@ class SchemaReader:
             wrong_type = list(error.absolute_path)[-1:] == ["type"]
             hint = suggest(str(error.instance), _TYPES) or f"use one of: {', '.join(_TYPES)}" if wrong_type else ""
             yield Fault(f"not valid JSON Schema: {error.message[:200]}", position, hint)
+
+
+def _references(node: Any, at: Pointer) -> Iterator[tuple[Pointer, str]]:
+    """Each `$ref` that starts from the root. One below an `$id` starts from there."""
+    for key, item in node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ():
+        if key == "$ref" and isinstance(item, str):
+            yield (*at, key), item
+        elif not (isinstance(item, dict) and "$id" in item):
+            yield from _references(item, (*at, key))
 
 
 def schema_error(schema: dict[str, Any]) -> "SchemaError | None":

@@ -71,7 +71,7 @@ class TaskReader:
             strict=data.get("strict", False),
             native_only=data.get("nativeOnly", False),
             flex_tokens=data.get("flexTokens"),
-            schema=None if schema_from else read("schema", self.schemas.schema),
+            schema=None if schema_from else read("schema", self.schemas.answer),
             schema_from=schema_from,
             edits=read("edits", _strings),
             file_schemas=read("fileSchemas", self.file_schemas),
@@ -129,7 +129,9 @@ class TaskReader:
     def system(self, value: Any, at: Pointer) -> tuple[Reference | Template, ...]:
         unique = dict(_entries(value, at))
         return tuple(
-            self.reference(entry, here) if _SYSTEM_ID.fullmatch(entry) else self.templates.text(entry, here)
+            self.reference(entry.strip(), here)
+            if _SYSTEM_ID.fullmatch(entry.strip())
+            else self.templates.text(entry, here)
             for entry, here in unique.items()
         )
 

@@ -43,6 +43,7 @@ def fit_value(value: Any, schema: Mapping[str, Any], subject: str) -> Any:
     if not schema.keys() <= _UNCHECKED_KEYS | {"enum"}:
         from promptc.answers.data import schema_faults
 
+        value = _with_texts(value, schema)
         if faults := schema_faults(value, schema):
             raise InputError(f"{subject} does not meet its schema: {'; '.join(faults)}")
     return value
@@ -64,6 +65,19 @@ def _types(schema: Any, root: Mapping[str, Any], followed: tuple[str, ...] = ())
     return [name for branch in branches for name in branch] if all(branches) else []
 
 
+def _with_texts(value: Any, schema: Any) -> Any:
+    """The value with text in place of each number that stands where text is meant, as in `versions: [3.10]`."""
+    if not isinstance(schema, Mapping):
+        return value
+    if schema.get("type") == "string" and _has_type(value, "number"):
+        return str(value)
+    if type(value) is list and "items" in schema:
+        return [_with_texts(item, schema["items"]) for item in value]
+    if type(value) is dict and "properties" in schema:
+        return {key: _with_texts(item, schema["properties"].get(key)) for key, item in value.items()}
+    return value
+
+
 def _has_type(value: Any, name: str) -> bool:
     return isinstance(value, _PYTHON_TYPES[name]) and (name == "boolean" or not isinstance(value, bool))
 
@@ -78,7 +92,7 @@ def _convert(value: Any, types: list[str], subject: str) -> Any:
         text = value.strip()
         if "boolean" in types and (word := {"1": "true", "0": "false"}.get(text, text.lower())) in SWITCHES:
             return SWITCHES[word]
-        number = read_number(re.sub(r"^\+?0*(?=[0-9])", "", text))
+        number = read_number(re.sub(r"^(?:\+|(-))?0*(?=[0-9])", r"\1", text))
         if number is not None and ("number" in types or ("integer" in types and number == int(number))):
             return number if "number" in types else int(number)
         try:

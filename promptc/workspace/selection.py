@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -85,7 +86,9 @@ def _expand(
         if excluded(workspace.relative(os.path.normpath(spelt))):
             return []
         return [workspace.file_at(workspace.locate(argument, base))]
-    if found := _search(workspace, argument, base, excluded, on_note):
+    folder = workspace.locate(_split_at_wildcard(argument, base)[0], base)
+    search = _search if folder.is_relative_to(workspace.root) else _search_outside
+    if found := search(workspace, argument, base, excluded, on_note):
         return found
     raise InputError(f"no file matches '{argument}'", hint="ignored, excluded, protected and binary files do not count")
 
@@ -107,6 +110,20 @@ def _search(
 
     paths = walk(workspace.root, wants_file, wants_folder, on_note)
     return usable((File(path, f"{workspace.root}/{path}", workspace.redact) for path in paths), pattern, on_note)
+
+
+def _search_outside(
+    workspace: "Workspace", pattern: str, base: Path, excluded: Callable[[str], bool], on_note: Notify
+) -> list[File]:
+    """The user may name a folder anywhere, as they may a file. Its files keep their full paths."""
+    start, rest = _split_at_wildcard(pattern, base)
+    there = replace(workspace, root=workspace.locate(start, base))
+
+    def in_full(path: str) -> str:
+        return workspace.relative(there.root / path)
+
+    found = _search(there, rest or "**", there.root, lambda path: excluded(in_full(path)), on_note)
+    return [File(in_full(file.path), file.location, file.redact) for file in found]
 
 
 def _split_at_wildcard(pattern: str, base: Path) -> tuple[str, str]:

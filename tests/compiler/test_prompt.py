@@ -1,4 +1,5 @@
 import pytest
+from PIL import Image
 
 import promptc
 from promptc.plan import SeenFile
@@ -188,3 +189,64 @@ def test_flex_fills_the_window_of_a_model_that_is_counted_exactly(folder):
     folder.write({"big.txt": "1234567890\n" * 3000})
     plan = folder.compile("""model: openai:gpt-4\nprompt: '{{ def("F", files, flex=1) }}'""", ["big.txt"])
     assert plan.tokens >= 0.97 * plan.window
+
+
+@pytest.mark.parametrize("link", ["<a b (1).png>", "a b (1).png", "a%20b%20%281%29.png", "a b (1).png 'Title'"])
+def test_an_image_link_is_read_as_editors_write_it(folder, link):
+    Image.new("RGB", (9, 9)).save(folder.root / "a b (1).png")
+    (part,) = folder.compile(f"system: []\nprompt: |\n  ![x]({link})").messages[0]["content"]
+    assert part["image_url"]["url"].startswith("data:image/png")
+
+
+def test_an_image_in_a_code_span_is_text(folder):
+    plan = folder.compile("system: []\nprompt: Write `![alt](path)`, not `<img>`. ![x](https://example.com/a.png) `b`")
+    assert [part.get("text") for part in plan.messages[0]["content"]] == [
+        "Write `![alt](path)`, not `<img>`.",
+        None,
+        "`b`",
+    ]
+
+
+@pytest.mark.parametrize("template", ['{{ def("F", files) }}', "{{ files[0].content }}"])
+def test_the_users_own_key_is_redacted_whatever_its_shape(folder, monkeypatch, template):
+    key = "9b5ad71b2ce5302211f9c61530b329a4"
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", key)
+    folder.write({"notes.md": f"Use\n{key}\n"})
+    plan = folder.compile(f"prompt: '{template}'", ["notes.md"])
+    assert key not in repr(plan) and "notes.md:2: a credential was redacted" in plan.notes
+    assert not plan.seen[0].whole
+
+
+def test_a_system_spec_takes_variables_from_the_caller(folder):
+    folder.write({"system.short.genai.yaml": "parameters: {words: 5}\ntext: At most {{ words + 1 }} words."})
+    plan = folder.load("system: |\n  system.short\nprompt: Hi").compile({"words": "9"})
+    assert plan.messages[0]["content"] == "At most 10 words."
+
+
+def test_files_that_go_unused_are_named(folder):
+    folder.write({"d/a.txt": "a", "d/b.bin": "\0"})
+    assert "does not see d/a.txt" in folder.compile("prompt: Hi", ["d/a.txt"]).notes[0]
+    assert "d/b.bin: skipped" in folder.compile("""files: d\nprompt: '{{ def("F", files) }}'""").notes[0]
+
+
+def test_the_user_may_name_a_folder_outside_the_workspace(folder):
+    folder.write({"../notes/a.md": "a", "../notes/b.md": "b", "../notes/.env": "A=1"})
+    for named in ("../notes", "../notes/*"):
+        plan = folder.compile("""prompt: '{{ def("F", files) }}'""", [named, "!../notes/b.md"])
+        assert [file.path for file in plan.seen] == [(folder.root.parent / "notes/a.md").as_posix()]
+
+
+def test_check_finds_bad_options_and_references_without_rendering(folder, cli):
+    schema = 'schema: {type: array, items: {$ref: "#/$defs/cty"}, $defs: {city: {type: string}}}'
+    folder.write({"d/s.genai.yaml": schema + """\nprompt: '{{ def("F", files, flx=1, keep="end") }}'"""})
+    for named in ("d/s", "'d/*.yaml'"):
+        out = cli(f"check {named}", code=2).out
+        assert "did you mean 'city'" in out and "did you mean 'flex'" in out and "keep must be" in out
+
+
+def test_a_value_in_dotenv_may_use_only_the_lines_above_it(folder, monkeypatch):
+    monkeypatch.setenv("OUTER", "from-the-user")
+    folder.write({".env": "NAME=house\nPROMPTC_MODEL_OWN=openai:${NAME}\nCOPY=${OUTER}"})
+    spec = folder.load("model: own\nprompt: Hi")
+    assert spec.compile().model == "openai:house"
+    assert spec.project.settings.get("COPY") == "${OUTER}"

@@ -142,3 +142,10 @@ def test_names_reached_through_vars_are_listed_with_the_other_missing_ones(folde
 )
 def test_a_slip_in_a_template_is_explained(folder, template, cause):
     assert cause in folder.refusal(f"prompt: |\n  {template}", user={"name": "Kari"})
+
+
+def test_a_number_inside_a_value_stays_as_typed_where_text_is_meant(folder, cli):
+    folder.write(
+        {"s.yaml": "parameters: {on: {pythons: [x]}}\ntext: '{{ on.pythons }}'", "v.yaml": "on: {pythons: [3.10]}"}
+    )
+    assert cli("run s.yaml --vars-file v.yaml").out.strip() == "['3.10']"

@@ -7,9 +7,9 @@ from typing import Any
 
 from promptc.compiler.context import formats, slices
 from promptc.compiler.context.chunks import Chunk
-from promptc.compiler.context.options import DEF_DATA_RULES, DEF_RULES, Options, read_options
 from promptc.compiler.pieces import Structure
 from promptc.errors import InputError
+from promptc.spec.block_options import DEF_DATA_RULES, DEF_RULES, Options, read_options
 from promptc.workspace import File, Match, Page, kinds, matches
 
 _DATA_LANGUAGES = frozenset({"json", "jsonl", "ndjson", "yaml", "ini", "xml", "toml"})

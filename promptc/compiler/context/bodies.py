@@ -4,8 +4,8 @@ from functools import cached_property
 
 from promptc.compiler.context import slices
 from promptc.compiler.context.blocks import Entry
-from promptc.compiler.context.options import Options
 from promptc.compiler.tokens import Keep
+from promptc.spec.block_options import Options
 
 _FIRST_READ = 16_384
 

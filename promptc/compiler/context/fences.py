@@ -8,9 +8,9 @@ from typing import Literal
 
 from promptc.compiler.context.blocks import Entry
 from promptc.compiler.context.bodies import Body
-from promptc.compiler.context.options import Options
 from promptc.compiler.pieces import Part
 from promptc.compiler.tokens import count_media, count_text, shorten, span, with_mark
+from promptc.spec.block_options import Options
 from promptc.workspace import kinds
 
 SPARE_TOKENS = 64

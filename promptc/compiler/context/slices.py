@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TypeVar
 
-from promptc.compiler.context.options import Options
+from promptc.spec.block_options import Options
 
 _Item = TypeVar("_Item")
 Row = tuple[int, str]

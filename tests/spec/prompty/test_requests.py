@@ -264,3 +264,19 @@ def test_a_data_source_that_the_file_spells_out_needs_approval(folder, model, cl
     folder.write({"s.prompty": SEARCH.replace("ENDPOINT", endpoint)})
     assert "promptc trust search.example.com" in cli("run s", code=2).err
     assert not model.requests
+
+
+def test_a_data_sources_key_that_is_spelt_out_is_in_no_plan(folder, model, cli):
+    folder.write(
+        {"s.prompty": SEARCH.replace("ENDPOINT", "https://s.example.com").replace("${env:SEARCH_KEY}", "spelt")}
+    )
+    folder.write({"plan.json": cli("compile s --format plan").out})
+    assert "spelt" not in folder.read("plan.json") + cli("compile s").out
+    assert "does not hold the key" in cli("run plan.json", code=2).err
+    cli("run s")
+    assert "spelt" in json.dumps(model.requests)
+
+
+def test_a_field_of_an_undefined_name_renders_empty(folder):
+    plan = folder.load("user:\nHi {{ customer.name }}", "s.prompty").compile()
+    assert plan.messages == [{"role": "user", "content": "Hi"}]
