@@ -85,20 +85,21 @@ def install(litellm: Any) -> None:
     theirs = AsyncHTTPHandler.client
     AsyncHTTPHandler.client = theirs.getter(lambda handler: CLIENT if EXCHANGE.get() else theirs.fget(handler))
     litellm.aclient_session = CLIENT
-    for config in (litellm.OpenAIGPTConfig, litellm.AzureOpenAIConfig):
-        _keep_developer_role(config)
+    # litellm would send `developer` as `system`, and to o3 `system` as `user`, which is not what `compile` showed.
+    _keep_roles(litellm.OpenAIGPTConfig, "translate_developer_role_to_system_role")
+    _keep_roles(litellm.AzureOpenAIConfig, "translate_developer_role_to_system_role")
+    _keep_roles(litellm.OpenAIOSeriesConfig, "_with_provider_roles")
 
 
-def _keep_developer_role(config: Any) -> None:
-    """litellm would send it as `system` even to the APIs that have the role, which is not what `compile` showed."""
-    theirs = config.translate_developer_role_to_system_role
+def _keep_roles(config: Any, method: str) -> None:
+    theirs = getattr(config, method)
 
-    def translate(self: Any, messages: Any, **details: Any) -> Any:
+    def translate(self: Any, messages: Any, *details: Any, **named: Any) -> Any:
         exchange = EXCHANGE.get()
         keep = exchange and exchange.route.provider in ("openai", "azure")
-        return messages if keep else theirs(self, messages, **details)
+        return messages if keep else theirs(self, messages, *details, **named)
 
-    config.translate_developer_role_to_system_role = translate
+    setattr(config, method, translate)
 
 
 @cache
