@@ -10,7 +10,7 @@ import typer
 
 from promptc.cli import arguments as given
 from promptc.cli.styled import show_note, show_result
-from promptc.errors import InputError, PromptcError, RunError
+from promptc.errors import InputError, PromptcError, RefusedError, RunError
 
 if TYPE_CHECKING:
     from promptc.compiler.scope import Project
@@ -37,6 +37,7 @@ def run_command(
         Path | None, typer.Option(metavar="FILE", help="Save findings: .sarif, .json or .csv.")
     ] = None,
     fail_on_errors: Annotated[bool, _flag("--fail-on-errors", "Exit with 1 if a finding is an error.")] = False,
+    cached: Annotated[bool, _flag("--cache", "Reuse the answer to an identical request.")] = False,
     max_tool_calls: given.MaxToolCalls = 100,
     max_cost: given.MaxCost = None,
     concurrency: given.Concurrency = None,
@@ -75,6 +76,12 @@ def run_command(
         on_text=trace.text if sys.stdout.isatty() and not as_json and not extract else None,
         on_event=trace,
     )
+    cache = None
+    if cached:
+        from promptc.executor.cache import Cache
+
+        cache = Cache(project.settings, trace)
+        options = replace(options, on_event=cache, recorder=cache)
     failure: PromptcError | None = None
     try:
         # Whatever a spec's own Python prints is not the result.
@@ -82,6 +89,10 @@ def run_command(
             result = asyncio.run(execute(plan, options, project))
     except IncompleteError as error:
         result, failure = error.result, error
+    except RefusedError:
+        if cache:
+            cache.refused(plan)
+        raise
     finally:
         trace.end_line()
         save("trace.md", trace_markdown(trace.events or ()))
@@ -91,7 +102,11 @@ def run_command(
         show_note(f"{plan.id} was skipped: its condition is false")
     if not as_json and not trace.streamed and result.finish_reason != "skipped":
         show_result(_extracted(result, extract) if extract else result.text)
+    if cache and not failure:
+        cache.keep()
     result, refusal = _review(result, project, apply_edits, quiet)
+    if cache and refusal:
+        cache.refused(plan)
     if out or as_json:
         save("result.json", whole := to_json(result.to_json(), 2) + "\n")
         if as_json:

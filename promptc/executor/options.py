@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from promptc.errors import RunError
 from promptc.executor.events import Event
+from promptc.plan import SeenFile
 from promptc.request import Reply, Request
 
 
@@ -18,8 +19,17 @@ class Recorder(Protocol):
 
     async def model(self, request: Request, call: Callable[[], Awaitable[Reply]]) -> Reply: ...
 
-    async def outside(self, name: str, arguments: Mapping[str, Any], call: Callable[[], Awaitable[Any]]) -> Any:
-        """A command, a Python function or a server's tool. `name` says which, and the result is JSON data."""
+    async def outside(
+        self,
+        name: str,
+        arguments: Mapping[str, Any],
+        call: Callable[[], Awaitable[Any]],
+        shown: list[SeenFile] | None = None,
+    ) -> Any:
+        """A command, a Python function, a server's tool or a safety check. `name` says which; the result is JSON data.
+
+        `call` adds to `shown` the files that its result shows.
+        """
 
 
 @dataclass

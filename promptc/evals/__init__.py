@@ -1,0 +1,1 @@
+"""Tests of specs: reading, running, judging, recording and reporting them."""
