@@ -17,7 +17,7 @@ steps:
     edits: []
     prompt: |
       {{ def("TEXT", item) }}
-      Summarize the text above in at most three sentences.
+      What are the main points of the text above? Answer in two or three sentences.
   - id: notes
     call: condense
     with:
@@ -25,4 +25,4 @@ steps:
       focus: the main points, and the files that they come from
 prompt: |
   {{ def("SUMMARIES", notes, flex=1) }}
-  Above are summaries of some documents. Write one short summary that covers them all.
+  Above are summaries of some documents. What do they say, taken together? Answer in one paragraph.

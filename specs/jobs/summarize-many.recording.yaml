@@ -25,14 +25,10 @@ recordings:
     concurrency: 16
   tests:
     covers both documents:
-    - seconds: 8.377
+    - seconds: 21.401
       cost: 0.0
-      inputTokens: 244
-      outputTokens: 83
-      finished:
-      - 2
-      - 1
-      - 3
+      inputTokens: 327
+      outputTokens: 181
       calls:
       - request:
           model: local:default
@@ -45,11 +41,17 @@ recordings:
               ```markdown file="bees.md" lines="1-1"
               The town's bees made 40 kilos of honey this year, twice as much as last year.
               ```
-              Summarize the text above in at most three sentences.
+              What are the main points of the text above? Answer in two or three sentences.
         answer:
-          text: The town's bees made 40 kilos of honey this year, twice as much as last year.
-          inputTokens: 76
-          outputTokens: 22
+          text: |-
+            The main points of the text above are:
+
+            1. Bees made 40 kilos of honey this year.
+            2. This is twice as much as last year.
+
+            These points are presented in a simple and concise manner, making the text easy to understand.
+          inputTokens: 81
+          outputTokens: 56
       - request:
           model: local:default
           messages:
@@ -61,11 +63,17 @@ recordings:
               ```markdown file="bridge.md" lines="1-1"
               The old bridge is closed for repairs until March. A ferry runs in its place.
               ```
-              Summarize the text above in at most three sentences.
+              What are the main points of the text above? Answer in two or three sentences.
         answer:
-          text: The old bridge is closed for repairs until March. A ferry runs in its place.
-          inputTokens: 71
-          outputTokens: 17
+          text: |-
+            The main points of the text above are:
+
+            1. The old bridge is closed for repairs until March.
+            2. A ferry runs in its place.
+
+            These points convey the closure of the old bridge and the introduction of a new ferry service.
+          inputTokens: 76
+          outputTokens: 52
       - request:
           model: local:default
           messages:
@@ -75,13 +83,23 @@ recordings:
             content: |-
               SUMMARIES:
               ```
-              bees.md: The town's bees made 40 kilos of honey this year, twice as much as last year.
+              bees.md: The main points of the text above are:
 
-              bridge.md: The old bridge is closed for repairs until March. A ferry runs in its place.
+              1. Bees made 40 kilos of honey this year.
+              2. This is twice as much as last year.
+
+              These points are presented in a simple and concise manner, making the text easy to understand.
+
+              bridge.md: The main points of the text above are:
+
+              1. The old bridge is closed for repairs until March.
+              2. A ferry runs in its place.
+
+              These points convey the closure of the old bridge and the introduction of a new ferry service.
 
               ```
-              Above are summaries of some documents. Write one short summary that covers them all.
+              Above are summaries of some documents. What do they say, taken together? Answer in one paragraph.
         answer:
-          text: The town has a total of 40 kilos of honey produced this year, which is twice as much as last year. The old bridge is closed for repairs until March, and a ferry is now used instead.
-          inputTokens: 97
-          outputTokens: 44
+          text: The summaries provided convey the same information as the original documents, but in a more concise and straightforward manner. The first summary states that bees made 40 kilos of honey this year, which is twice as much as last year. The second summary presents the closure of the old bridge and the introduction of a new ferry service, making the information easy to understand.
+          inputTokens: 170
+          outputTokens: 73
