@@ -7,6 +7,7 @@ from promptc.answers.proposals import Hunk, ProposedEdit, UnreadableError
 _NO_FILE = "/dev/null"
 _GIT_HEADER = ("diff ", "index ", "new file mode 100644")
 _NOT_TEXT = ("rename ", "copy ", "deleted file", "old mode", "new mode", "Binary files", "GIT binary")
+_REMARK = re.compile(r" \((?:original|modified|updated|old|new|before|after)\)$", re.IGNORECASE)
 _COUNTS = re.compile(r"@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@")
 
 
@@ -71,7 +72,7 @@ def _names_one_file(old_line: str, new_line: str) -> bool:
 
 
 def _header_path(line: str) -> str:
-    path = line[4:].partition("\t")[0].strip()
+    path = _REMARK.sub("", line[4:].partition("\t")[0].strip())
     if not (path.startswith('"') and path.endswith('"')):
         return path
     try:

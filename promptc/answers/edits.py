@@ -20,7 +20,7 @@ _IN_PROSE = re.compile(
     r"|(?P<diff>--- .*+\n\+\+\+ .*+\n@@.*+(?:\n(?:\n++(?![-+] \S|---\n))?[-+ @\\].*+"
     r"|\n++(?:diff --git|index|new file) .*+)*+)"
     r"|(?P<stray>@@ -\d[^@\n]*+@@|[ \t]*+(?:<{5,}+ ?SEARCH|>{5,}+ ?REPLACE)[ \t]*+$)"
-    r"|(?P<label>[#*` ]*+(?:FILE|File)[: ].*+))",
+    r"|(?P<label>[#*`> ]*+(?:FILE|File)[: ].*+))",
     re.MULTILINE,
 )
 _HAS_BODY = re.compile(r"\s*+(?:<{5}|--- |diff --git |::)")
@@ -137,7 +137,7 @@ def _in_prose(prose: str, base: int) -> Iterator[ProposedEdit | _Unread]:
         offset = found.end()
         try:
             if found["label"]:
-                label = read_label(found["label"])
+                label = read_label(found["label"].partition(" ```")[0])
                 path = label.path if label else None
                 if label and not label.problem and not _HAS_BODY.match(prose, offset):
                     # In a review, "File a.py:" is just as likely to head a list of remarks.
@@ -164,6 +164,8 @@ def _resemblance(fence: Fence) -> str:
         return f"the block for {path} has no 'FILE path:' line"
     if fence.language == "diff":
         return "the diff names no file"
+    if re.fullmatch(r"[#*` ]*+FILE [^.,]{1,80}:[*` ]*+", fence.label):
+        return f"'{fence.label}' names no clear path"
     if inner := read_label(fence.content[:600].partition("\n")[0].lstrip("/<!;")):
         return f"the label for {inner.path} is inside its fence"
     return ""

@@ -1,6 +1,7 @@
 """Removes the `[12] ` that a model echoes from a block shown with line numbers."""
 
 import re
+from itertools import pairwise
 
 _NUMBER = re.compile(r"^\[(\d{1,9})\](?: |$)", re.MULTILINE)
 _PROSE_SUFFIXES = (".txt", ".md", ".rst", ".log")
@@ -16,9 +17,10 @@ def first_number(text: str) -> int | None:
 
 
 def is_excerpt(text: str, before: str) -> bool:
-    """Whether echoed numbers show that the text starts below the top of the file."""
+    """Whether echoed numbers show that the text starts below the top of the file, or skips most of it."""
     numbers = _NUMBER.findall(text)
-    if not numbers or int(numbers[0]) <= 1:
+    skipped = max((int(after) - int(one) - 1 for one, after in pairwise(numbers)), default=0)
+    if not numbers or (int(numbers[0]) <= 1 and 2 * skipped <= before.count("\n")):
         return False
     # In a file that has such numbers of its own, an echo shows as two in a row.
     echoed = _NUMBER.findall(strip_numbers(text)) if _NUMBER.search(before) else numbers

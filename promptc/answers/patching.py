@@ -52,7 +52,7 @@ def _whole(edit: ProposedEdit, before: str | None) -> str:
     if before and _is_unmarked_diff(edit.text, before):
         raise RefusedError(f"{edit.path}: the fence holds a diff, but is not marked as one")
     if before and is_excerpt(edit.text, before):
-        raise RefusedError(f"{edit.path}: the fence's line numbers do not start at 1, so it is not the whole file")
+        raise RefusedError(f"{edit.path}: the fence's line numbers show that it is not the whole file")
     if before and before.strip() and not edit.text.strip():
         raise RefusedError(f"{edit.path}: the fence is empty", hint="only a diff or a SEARCH block can empty a file")
     text = without_echo(edit.text.removeprefix("\ufeff"), before, edit.path)

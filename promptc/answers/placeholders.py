@@ -1,9 +1,12 @@
 """Recognises lines that stand in for text that the model did not write out."""
 
 import re
+from itertools import pairwise
 
 _LONGEST = 200
-_DOTS = ("...", "…")
+_FEWEST_LOST = 3
+_HEADING = re.compile(r"#{2,6} .*|#(?: [A-Z]\w*)+")
+_DOTS = ("...", "…", "⋮")
 _DRESS = " \t#/*<>!-;%()[]{}.…_\"'"
 _THING = (
     r"(?:file|code|contents?|text|document|class(?:es)?|functions?|methods?|lines?|imports?|implementation|logic"
@@ -27,6 +30,11 @@ _STANDS_IN = re.compile(
 )
 _ASIDE = re.compile(r"unchanged|same as before|no (?:other |further )?changes(?: (?:here|below|above))?")
 _HINT = re.compile(rf"\b(?:rest|remainder|{_OTHER}|unmodified|same|omitted|truncated|snip|brevity|more {_THING})\b")
+_LOOSE_HINT = re.compile(
+    r"\b(?:rest|remain(?:der|ing|s)|unchanged|unmodified|untouched|omitted|identical|continues?|etc|and so on"
+    rf"|no changes|as (?:is|before|it (?:is|was)|they (?:are|were))|{_OTHER} {_THING})\b"
+)
+_ASIDE_MARKS = ("#", "//", "/*", "{/*", "<!--", "--", ";", "%", "(", "[")
 _TRAILING_COMMENT = re.compile(r"(?:\.\.\.|…|pass|\{)\s*(?:#|//|/\*)(.*)")
 
 
@@ -37,10 +45,27 @@ def find_placeholder(before: str, after: str) -> str | None:
     known = set(map(str.strip, old_lines))
     lost = known - set(map(str.strip, new_lines))
     shrinks = bool(before) and (len(new_lines) <= len(old_lines) or 2 * len(lost) > len(known))
-    for line in map(str.strip, new_lines):
-        if line not in known and len(line) <= _LONGEST and _stands_in(line, shrinks, bool(before)):
+    lines = list(map(str.strip, new_lines))
+    gaps = _gaps(old_lines, lines) if shrinks else ()
+    for at, line in enumerate(lines):
+        if line in known or len(line) > _LONGEST:
+            continue
+        if _stands_in(line, shrinks, bool(before)) or (at in gaps and _LOOSE_HINT.search(line.lower())):
             return line
     return None
+
+
+def _gaps(old_lines: list[str], lines: list[str]) -> set[int]:
+    """The comments that lead into no text, in a file that has lost several lines. There a hint is enough."""
+    if sum(map(bool, lines)) + _FEWEST_LOST > sum(bool(line.strip()) for line in old_lines):
+        return set()
+    return {
+        at
+        for at, (line, below) in enumerate(pairwise([*lines, ""]))
+        if line.startswith((*_ASIDE_MARKS, '"""')) and not below.strip("})];,")
+        # A Markdown heading leads into what follows a blank line.
+        if not (line.startswith("#") and _HEADING.fullmatch(line) and any(lines[at + 2 : at + 3]))
+    }
 
 
 def _stands_in(line: str, shrinks: bool, existed: bool) -> bool:
@@ -48,10 +73,10 @@ def _stands_in(line: str, shrinks: bool, existed: bool) -> bool:
         line = "# " + comment[1]
     words = " ".join(re.sub(r"[,:()]", " ", line.strip(_DRESS).lower()).split())
     core = line.strip(_DRESS.replace(".…", "").replace("\"'", ""))
-    if not words:
+    if not words or core in _DOTS:
         # Dots alone are also Python, YAML and prose, so they count only where old text went missing.
         return shrinks and core in _DOTS
-    aside = line.startswith(("#", "//", "/*", "{/*", "<!--", "--", ";", "%", "(", "["))
+    aside = line.startswith(_ASIDE_MARKS)
     # Dots that touch a name are a spread, as in `...rest`.
     leading_dots = core.startswith(("... ", "…")) or (aside and line[0] not in "([" and core.startswith("..."))
     if leading_dots and _HINT.search(words):

@@ -71,6 +71,8 @@ def _run(template: Template, rendering: Rendering) -> tuple[str, Context]:
     names = {**GLOBALS, "vars": scope.variables, "files": scope.files, **scope.variables, **CALLS}
     if template.options.undefined == "empty" and not scope.files and "files" not in scope.variables:
         del names["files"]
+    if template.options.undefined == "empty" and (use := template.uses.get("git")) and not use.attribute:
+        names["git"] = scope.variables.get("git", Undefined())
     token = CURRENT.set(rendering)
     try:
         code = compiled(template, rendering.mode)

@@ -73,6 +73,10 @@ def _syntax_fault(error: yaml.MarkedYAMLError, source: Source) -> Fault:
     hint = ""
     if "\t" in at.excerpt[: at.column]:
         hint = "indent with spaces, not tabs"
+    elif "\N{NO-BREAK SPACE}" in "".join(source.text.split("\n")[max(at.line - 2, 0) : at.line]):
+        hint = "this line or the one above has a no-break space (U+00A0); type a plain space instead"
+    elif at.excerpt.startswith("```"):
+        hint = "remove the Markdown fence around the text"
     elif "mapping values" in problem or "cannot start" in problem or any(sign in at.excerpt for sign in "{*&"):
         hint = _QUOTE_IT
     return Fault(f"not valid YAML: {problem}", at, hint)

@@ -1,6 +1,7 @@
 """Converts a value to its parameter's type, and checks it."""
 
 import json
+import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -79,6 +80,8 @@ def _with_texts(value: Any, schema: Any) -> Any:
 
 
 def _has_type(value: Any, name: str) -> bool:
+    if isinstance(value, float) and not math.isfinite(value):
+        return False
     return isinstance(value, _PYTHON_TYPES[name]) and (name == "boolean" or not isinstance(value, bool))
 
 
@@ -106,5 +109,5 @@ def _convert(value: Any, types: list[str], subject: str) -> Any:
 
 
 def _shown(value: Any) -> str:
-    text = repr(value)
+    text = "null" if value is None else repr(value)
     return text if len(text) <= 60 else text[:57] + "..."

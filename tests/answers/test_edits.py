@@ -249,9 +249,10 @@ def test_numbers_that_belong_to_the_file_stay(before, given, after):
 @pytest.mark.parametrize(
     ("before", "given", "cause"),
     [
-        (ABC, "[2] y = 9\n", "do not start at 1"),
-        (ABC, "[2] y = 2\nw = 0\n[3] z = 3\n", "do not start at 1"),
-        ("[1] Knuth\n[2] Wirth\n", "[2] [2] Hoare\n", "do not start at 1"),
+        (ABC, "[2] y = 9\n", "not the whole file"),
+        (ABC, "[2] y = 2\nw = 0\n[3] z = 3\n", "not the whole file"),
+        ("[1] Knuth\n[2] Wirth\n", "[2] [2] Hoare\n", "not the whole file"),
+        (ABC * 9, "[1] x = 9\n[27] z = 9\n", "not the whole file"),
         (ABC, "", "is empty"),
         (ABC, "\n", "is empty"),
     ],
@@ -294,3 +295,18 @@ def test_any_content_survives_a_round_trip_through_each_form(old, new, form):
         "search": search(before, after, size=9),
     }[form]
     assert result(f"FILE {name}:\n{'`' * 9}\n{body}{'`' * 9}\n", before) == after
+
+
+@pytest.mark.parametrize("answer", ["> FILE a.py:\n> ```\n> x\n> ```\n", "FILE a.py: ```python\nx\n```\n"])
+def test_a_label_whose_fence_is_out_of_place_is_refused(answer):
+    with pytest.raises(RefusedError, match="no fence directly under it"):
+        read_edits(answer)
+
+
+def test_a_label_that_names_no_clear_path_gets_a_warning():
+    assert "'FILE my notes:'" in near_edits(fenced("x\n", label="FILE my notes:"))[0]
+
+
+def test_a_remark_after_a_diffs_path_is_no_part_of_it():
+    diff = "--- a.py (original)\n+++ a.py (modified)\n@@\n-y = 2\n+y = 5\n"
+    assert result(fenced(diff, "diff", "")) == ABC.replace("2", "5")

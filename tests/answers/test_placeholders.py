@@ -66,3 +66,28 @@ def test_dots_in_a_file_that_grows_are_content():
 
 def test_dots_in_place_of_old_lines_are_found_even_if_the_file_grows():
     assert find_placeholder(BEFORE, "1\n2\n3\n4\n5\na\n# ...\n") == "# ..."
+
+
+FUNCTIONS = "".join(f"def f{n}():\n    return {n}\n\n" for n in range(9))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "# f1 through f8 unchanged",
+        "# (The remaining functions are identical to the original)",
+        "# Keep the other functions as they are",
+        "# Insert the rest of your code here",
+        "// etc.",
+        "# Code continues...",
+        '"""... rest of module ..."""',
+        "⋮",
+    ],
+)
+def test_any_hint_counts_in_a_comment_that_stands_where_text_went_missing(line):
+    assert find_placeholder(FUNCTIONS, f"def f0():\n    return 9\n\n{line}\n") == line
+
+
+@pytest.mark.parametrize("text", ["# The rest are in a table.\nTABLE = range(9)\n", "## Remaining work\n\nNone.\n"])
+def test_a_comment_or_heading_that_leads_into_text_is_no_placeholder(text):
+    assert find_placeholder(FUNCTIONS, text) is None

@@ -149,3 +149,18 @@ def test_a_number_inside_a_value_stays_as_typed_where_text_is_meant(folder, cli)
         {"s.yaml": "parameters: {on: {pythons: [x]}}\ntext: '{{ on.pythons }}'", "v.yaml": "on: {pythons: [3.10]}"}
     )
     assert cli("run s.yaml --vars-file v.yaml").out.strip() == "['3.10']"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("v.json", '{"n": NaN}', "must be a number"),
+        ("v.json", '{"n": 1e999}', "must be a number"),
+        ("v.json", '{"n": null}', "not null"),
+        ("v.yaml", "n:\N{NO-BREAK SPACE}1\nm: 2", "no-break space"),
+        ("v.yaml", "```yaml\nn: 1\n```", "Markdown fence"),
+    ],
+)
+def test_a_file_of_variables_that_cannot_be_used_says_why(folder, cli, name, text, cause):
+    folder.write({"s.yaml": "parameters: {n: 1}\ntext: '{{ n }}'", name: text})
+    assert cause in cli(f"compile s.yaml --vars-file {name}", code=2).err

@@ -133,7 +133,7 @@ def read_options(options: Field, unsupported: list[str]) -> dict[str, Any]:
         elif name == "responseFormat" and field.text:
             spec[name] = field.becomes({"type": field.text})
         elif isinstance(field.value, str) and name not in _TEXT_OPTIONS:
-            spec[name] = field.becomes(read_scalar(field.text))
+            spec[name] = field.becomes(read_scalar(re.sub(r"^[\d_]+$", lambda n: n[0].replace("_", ""), field.text)))
         else:
             spec[name] = field
     return spec | ({"extraBody": extra} if extra else {})

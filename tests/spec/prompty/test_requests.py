@@ -278,5 +278,10 @@ def test_a_data_sources_key_that_is_spelt_out_is_in_no_plan(folder, model, cli):
 
 
 def test_a_field_of_an_undefined_name_renders_empty(folder):
-    plan = folder.load("user:\nHi {{ customer.name }}", "s.prompty").compile()
+    plan = folder.load("user:\nHi {{ customer.name }}{{ git }}", "s.prompty").compile()
     assert plan.messages == [{"role": "user", "content": "Hi"}]
+
+
+def test_a_number_may_have_its_digits_grouped(folder):
+    plan = folder.load("---\nmodel: {parameters: {max_tokens: 1_000}}\n---\nHi", "s.prompty").compile()
+    assert plan.request.options == {"maxTokens": 1000}
