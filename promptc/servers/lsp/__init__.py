@@ -1,0 +1,1 @@
+"""The language server, which also previews and runs specs for an editor."""
