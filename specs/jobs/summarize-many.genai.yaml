@@ -17,7 +17,7 @@ steps:
     edits: []
     prompt: |
       {{ def("TEXT", item) }}
-      What are the main points of the text above? Answer in two or three sentences.
+      What is the text above about? Answer in two sentences.
   - id: notes
     call: condense
     with:

@@ -25,10 +25,10 @@ recordings:
     concurrency: 16
   tests:
     covers both documents:
-    - seconds: 21.401
+    - seconds: 10.46
       cost: 0.0
-      inputTokens: 327
-      outputTokens: 181
+      inputTokens: 276
+      outputTokens: 136
       calls:
       - request:
           model: local:default
@@ -41,17 +41,11 @@ recordings:
               ```markdown file="bees.md" lines="1-1"
               The town's bees made 40 kilos of honey this year, twice as much as last year.
               ```
-              What are the main points of the text above? Answer in two or three sentences.
+              What is the text above about? Answer in two sentences.
         answer:
-          text: |-
-            The main points of the text above are:
-
-            1. Bees made 40 kilos of honey this year.
-            2. This is twice as much as last year.
-
-            These points are presented in a simple and concise manner, making the text easy to understand.
-          inputTokens: 81
-          outputTokens: 56
+          text: The text above is about the production of honey by bees in a town. It states that the town's bees made 40 kilos of honey this year, which is twice as much as last year.
+          inputTokens: 76
+          outputTokens: 42
       - request:
           model: local:default
           messages:
@@ -63,17 +57,11 @@ recordings:
               ```markdown file="bridge.md" lines="1-1"
               The old bridge is closed for repairs until March. A ferry runs in its place.
               ```
-              What are the main points of the text above? Answer in two or three sentences.
+              What is the text above about? Answer in two sentences.
         answer:
-          text: |-
-            The main points of the text above are:
-
-            1. The old bridge is closed for repairs until March.
-            2. A ferry runs in its place.
-
-            These points convey the closure of the old bridge and the introduction of a new ferry service.
-          inputTokens: 76
-          outputTokens: 52
+          text: The text above is about a bridge that is closed for repairs until March. A ferry is used instead of the old bridge.
+          inputTokens: 71
+          outputTokens: 25
       - request:
           model: local:default
           messages:
@@ -83,23 +71,13 @@ recordings:
             content: |-
               SUMMARIES:
               ```
-              bees.md: The main points of the text above are:
+              bees.md: The text above is about the production of honey by bees in a town. It states that the town's bees made 40 kilos of honey this year, which is twice as much as last year.
 
-              1. Bees made 40 kilos of honey this year.
-              2. This is twice as much as last year.
-
-              These points are presented in a simple and concise manner, making the text easy to understand.
-
-              bridge.md: The main points of the text above are:
-
-              1. The old bridge is closed for repairs until March.
-              2. A ferry runs in its place.
-
-              These points convey the closure of the old bridge and the introduction of a new ferry service.
+              bridge.md: The text above is about a bridge that is closed for repairs until March. A ferry is used instead of the old bridge.
 
               ```
               Above are summaries of some documents. What do they say, taken together? Answer in one paragraph.
         answer:
-          text: The summaries provided convey the same information as the original documents, but in a more concise and straightforward manner. The first summary states that bees made 40 kilos of honey this year, which is twice as much as last year. The second summary presents the closure of the old bridge and the introduction of a new ferry service, making the information easy to understand.
-          inputTokens: 170
-          outputTokens: 73
+          text: The documents provided give a brief overview of the production of honey by bees in a town and the closure of a bridge due to repairs. The town's bees made 40 kilos of honey this year, which is twice as much as last year. The bridge is closed until March, and a ferry is used instead of the old bridge.
+          inputTokens: 129
+          outputTokens: 69
