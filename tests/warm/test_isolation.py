@@ -63,7 +63,8 @@ def test_the_resident_holds_nothing_of_the_command_that_started_it_or_of_later_o
     folder.write({f"{secret}/s.genai.yaml": f"prompt: {secret}"})
     model.replies = [{"echo": True}]
     installation.stop()
-    command = {"cwd": folder.root / secret, "env": {"OPENAI_API_KEY": secret, "PYTHON_API_TOKEN": secret}}
+    keys = dict.fromkeys(["OPENAI_API_KEY", "PYTHON_API_TOKEN"], f"{secret}-key")
+    command = {"cwd": folder.root / secret, "env": keys}
     assert secret in installation.run("run", "s", program=ANY_WAY, **command).stdout
     wait_for(lambda: installation.run("run", "s", **command).returncode == 0)
     [resident] = installation.residents()
