@@ -15,6 +15,7 @@ def check_command(
 ) -> None:
     """Report every fault in every spec."""
     from promptc.compiler.check import load_spec
+    from promptc.evals.suite import read_suite
 
     project = open_project()
     library = project.library
@@ -22,7 +23,7 @@ def check_command(
     faults: list[Fault] = [] if paths else list(library.clashes())
     for path in specs:
         try:
-            load_spec(path, project)
+            faults += read_suite(load_spec(path, project), project).faults
         except InputError as error:
             faults += error.faults
     faults = list(dict.fromkeys(faults))

@@ -60,7 +60,7 @@ def test_command(
         resolve_model(name, project.settings)
     mode: Mode = "replay" if replay else "record" if record else "live"
     options = RunOptions(max_tool_calls, None if max_cost is None else Spending(max_cost), concurrency)
-    how = Trials(mode, tuple(dict.fromkeys(models or [None])), repeat, judge, scripted, options)
+    how = Trials(mode, tuple(dict.fromkeys(models)) if models else (None,), repeat, judge, scripted, options)
     subjects, trials = _load(specs or [], project, mode)
     # Whatever a spec's own Python prints is not the result.
     with redirect_stdout(sys.stderr):

@@ -24,7 +24,9 @@ class TemplateGit:
         from promptc.workspace.git import Git
 
         rendering = CURRENT.get()
-        return Git(rendering.scope.project.workspace, rendering.notes.append)
+        project = rendering.scope.project
+        git = Git(project.workspace, rendering.notes.append)
+        return project.git(git) if project.git else git
 
     @awaiting
     def diff(

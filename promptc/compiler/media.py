@@ -33,7 +33,7 @@ def image_part(source: Any, rendering: Rendering) -> Part:
 def _read(path: str, rendering: Rendering) -> File:
     if not path:
         raise InputError("the path of an image or attachment is empty")
-    return rendering.scope.project.workspace.read(path, rendering.scope.spec.path.parent)
+    return rendering.scope.project.library.workspace.read(path, rendering.scope.spec.path.parent)
 
 
 class Attachment(str):

@@ -1,6 +1,6 @@
 """What a task is compiled within: the project around it, and the values that reach it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,6 +26,8 @@ class Project:
     library: Library
     setups: dict[Any, Any] = field(default_factory=dict, repr=False)
     """What each prompt needs that does not depend on its variables."""
+    git: Callable[[Any], Any] | None = field(default=None, repr=False)
+    """Wraps the git that templates ask, to record or replay its answers."""
 
     @classmethod
     def open(cls, folder: Path | str | None = None, environ: Mapping[str, str] | None = None) -> "Project":

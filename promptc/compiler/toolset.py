@@ -54,7 +54,7 @@ def resolve_tools(entries: Iterable[tuple[ToolEntry, Spec]], project: Project) -
 def python_file(action: Python, spec: Spec, project: Project) -> Path:
     path = (spec.path.parent / action.module).resolve()
     # A spec that the user names outside the workspace may still use the code beside it.
-    return path if path.is_relative_to(spec.path.parent) else project.workspace.resolve(path)
+    return path if path.is_relative_to(spec.path.parent) else project.library.workspace.resolve(path)
 
 
 def python_signature(action: Python, spec: Spec, project: Project) -> ToolSchema:

@@ -18,14 +18,20 @@ _OPTIONS = ("toolResultTokens", "toolTimeout", "redactSecrets")
 
 def take_pins(settings: Settings, source: str, models: Collection[str], concurrency: int) -> dict[str, Any]:
     """`source` is the spec's text, and `models` are those that were asked."""
+    from promptc.tools.azure_safety import ENDPOINT
+
     aliases = {}
     for alias in alias_names(settings):
         with suppress(InputError):
             aliases[alias] = resolve_model(alias, settings).model
     named = [value for value in settings.references(source) if any(value.text in model for model in models)]
+    variables = {value.name: value.text for value in named if settings.scrub(value.text) == value.text}
+    if settings.find(ENDPOINT):
+        # A replay must know that there were safety checks, but not where.
+        variables[ENDPOINT] = "(set)"
     return {
         "aliases": {alias: model for alias, model in aliases.items() if model},
-        "variables": {value.name: value.text for value in named if settings.scrub(value.text) == value.text},
+        "variables": variables,
         "models": {model: vars(model_info(model, settings)) for model in sorted(models)},
         "options": {key: settings.option(key) for key in _OPTIONS if settings.option(key) is not None},
         "concurrency": concurrency,
@@ -34,11 +40,11 @@ def take_pins(settings: Settings, source: str, models: Collection[str], concurre
 
 def pinned_project(project: Project, pins: Mapping[str, Any]) -> Project:
     """Its settings hold no key and none of this machine's choices."""
-    settings = Settings(project.settings.root, dict(pins["variables"]))
+    settings = Settings(project.settings.root, dict(pins["variables"]), pinned_models=pins["models"])
     vars(settings).update(
         dotenv={},
-        workspace_config=project.settings.workspace_config | {"models": dict(pins["aliases"])},
-        user_config={**pins["options"], "recordedModels": pins["models"]},
+        workspace_config={**project.settings.workspace_config, "models": pins["aliases"]},
+        user_config=pins["options"],
     )
     workspace = Workspace(project.workspace.root, settings.option("redactSecrets", True))
     return replace(project, workspace=workspace, settings=settings, setups={})

@@ -10,6 +10,7 @@ from promptc.executor.store import damaged, digest, kept_reply, read_store, writ
 from promptc.models.catalog import ModelInfo
 from promptc.request import Usage
 from promptc.spec.reader import spec_id
+from promptc.workspace.walk import RECORDING_SUFFIX
 
 _HEADING = "# Written by `promptc test --record`, and read by `promptc test --replay`.\n"
 
@@ -36,7 +37,7 @@ class Session:
 
 
 def recording_path(spec: Path) -> Path:
-    return spec.with_name(f"{spec_id(spec.name)}.recording.yaml")
+    return spec.with_name(f"{spec_id(spec.name)}{RECORDING_SUFFIX}")
 
 
 def read_sessions(path: Path, name: str) -> list[Session]:

@@ -104,7 +104,7 @@ def _glimpse(workspace: Workspace, path: str) -> SeenFile:
 async def _examine(
     blank: Trial, case: Case, bench: Bench, take: Take | None, project: Project, tape: Recording | Replay | None
 ) -> Trial:
-    if tape and not wants_scratch(case) and hasattr(project, "git"):
+    if tape and not wants_scratch(case):
         project = replace(project, git=partial(PinnedGit, tape, project.workspace))
     options = replace(bench.options, recorder=tape if isinstance(tape, Replay) else _Limited(bench.calls, tape))
     program = Program(bench.program.spec, project)

@@ -108,7 +108,7 @@ class Place:
 
     async def outside(self, name: str, arguments: Mapping[str, Any], call: Callable[[], Awaitable[Any]]) -> Any:
         recorder = self.run.options.recorder
-        return await (recorder.outside(name, arguments, call) if recorder else call())
+        return await (recorder.outside(name, arguments, call, self.shown) if recorder else call())
 
     async def ask(
         self, request: Request, on_text: Callable[[str], None] | None = None, withheld: bool = False

@@ -34,6 +34,8 @@ class ModelInfo:
 
 
 def model_info(model: str, settings: Settings | None = None) -> ModelInfo:
+    if settings and model in settings.pinned_models:
+        return ModelInfo(**settings.pinned_models[model])
     info = _listed_info(model)
     windows = settings.option("contextWindows") if settings else None
     if windows:

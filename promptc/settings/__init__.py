@@ -51,6 +51,8 @@ class Settings:
     environ: Mapping[str, str] = field(repr=False)
     _used_keys: set[str] = field(default_factory=set, repr=False, compare=False)
     _dotenv_first: bool = False
+    pinned_models: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, repr=False)
+    """In a replay: what each model could do when it was recorded."""
 
     @classmethod
     def load(cls, root: Path, environ: Mapping[str, str] | None = None) -> "Settings":

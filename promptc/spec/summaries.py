@@ -32,7 +32,8 @@ def summaries(library: Library, kinds: Collection[str] = ("spec",)) -> list[Summ
 def _kind(name: str) -> str:
     if name == "system" or name.startswith("system."):
         return "system"
-    return "tool" if name in built_in_paths() and built_in_paths()[name].parent.name in ("tools", "agents") else "spec"
+    folder = built_in_paths()[name].parent.name if name in built_in_paths() else ""
+    return "system" if folder == "evals" else "tool" if folder in ("tools", "agents") else "spec"
 
 
 def _summary(library: Library, name: str, path: Path, built_in: bool) -> Summary:

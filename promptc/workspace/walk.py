@@ -10,6 +10,9 @@ from promptc.workspace.protected import is_protected, is_protected_name
 
 Notify = Callable[[str], None]
 
+RECORDING_SUFFIX = ".recording.yaml"
+"""Left out too: a spec that found its own recording would no longer match it."""
+
 _Ignores = tuple[tuple[int, IgnoreFile], ...]
 """The ignore files in force, innermost first, each with the length of its folder's path."""
 
@@ -35,6 +38,8 @@ def walk(
             if entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
                 if wants_folder(path) and not is_protected_name(name) and not _ignored(path, True, ignores):
                     subfolders.append((path + "/", ignores))
+            elif name.endswith(RECORDING_SUFFIX):
+                continue
             elif wants_file(path) and not is_protected_name(name) and not _ignored(path, False, ignores):
                 if not entry.is_file(follow_symlinks=False) and (fault := _fault_of_link(root, path)):
                     on_note(f"{path}: skipped, {fault}")
