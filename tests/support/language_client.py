@@ -65,6 +65,7 @@ class Editor:
         """Asks at the `¦` in a text."""
         self.type(marked.replace("¦", ""))
         lines = marked.partition("¦")[0].split("\n")
-        position = {"line": len(lines) - 1, "character": len(lines[-1].encode("utf-16-le")) // 2}
-        document = {"uri": (self.root / "s.genai.yaml").as_uri()}
-        return self.ask(f"textDocument/{method}", {"textDocument": document, "position": position})
+        position = types.Position(len(lines) - 1, len(lines[-1].encode("utf-16-le")) // 2)
+        document = types.TextDocumentIdentifier((self.root / "s.genai.yaml").as_uri())
+        params = types.METHOD_TO_TYPES[f"textDocument/{method}"][2](text_document=document, position=position)
+        return self.ask(f"textDocument/{method}", params)

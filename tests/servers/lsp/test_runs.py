@@ -1,4 +1,5 @@
 import pytest
+from lsprotocol import types
 
 from tests.support.language_client import Editor
 
@@ -38,7 +39,7 @@ def test_a_specs_python_cannot_print_into_the_protocol_and_is_cancelled(folder, 
     editor.client.protocol.send_request("promptc/run", {"spec": "p"}, msg_id="slow")
     editor.until((folder.root / "started").exists)
     assert editor.type("promt: a")
-    editor.client.protocol.notify("$/cancelRequest", {"id": "slow"})
+    editor.client.protocol.notify("$/cancelRequest", types.CancelParams("slow"))
     editor.until((folder.root / "stopped").exists)
 
 
