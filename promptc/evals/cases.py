@@ -75,7 +75,7 @@ class Trial:
     @property
     def problems(self) -> list[str]:
         return [str(fault) for fault in self.faults] + [
-            ": ".join(filter(None, (verdict.check, verdict.reason)))
+            ": ".join(filter(None, (verdict.check and f"{verdict.status} {verdict.check}", verdict.reason)))
             for verdict in self.verdicts
             if verdict.status != "passed"
         ]
