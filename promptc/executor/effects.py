@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from promptc.errors import InputError, RefusedError
@@ -24,8 +25,10 @@ class Effect:
     """What the task that proposed it saw itself."""
 
 
-def checked_edits(effects: Sequence[Effect], seen: Mapping[str, SeenFile], workspace: Workspace) -> tuple["Edit", ...]:
-    """`seen` is what any task of the run saw."""
+def checked_edits(
+    effects: Sequence[Effect], seen: Mapping[str, SeenFile], workspace: Workspace, spec: Path | None
+) -> tuple["Edit", ...]:
+    """`seen` is what any task of the run saw. `spec` is the file being run, whose name may not show that it is one."""
     if not effects:
         return ()
     from promptc.executor.edit_rules import target_path
@@ -38,6 +41,8 @@ def checked_edits(effects: Sequence[Effect], seen: Mapping[str, SeenFile], works
         try:
             for globs in effect.limits[:-1]:
                 target_path(effect.edit.path, workspace, globs)
+            if not effect.limits and _leads_to(effect.edit.path, spec, workspace):
+                raise RefusedError(f"{effect.edit.path}: a spec is not edited", hint="to allow it, list it in 'edits'")
         except InputError as error:
             raise RefusedError(error.faults) from None
         path = posixpath.normpath(effect.edit.path)
@@ -62,3 +67,11 @@ def checked_edits(effects: Sequence[Effect], seen: Mapping[str, SeenFile], works
             if edits.setdefault(edit.path, edit) is not edit:
                 raise RefusedError(f"{edit.path}: two tasks change it")
     return tuple(edits.values())
+
+
+def _leads_to(path: str, file: Path | None, workspace: Workspace) -> bool:
+    try:
+        return workspace.resolve(path) == file
+    except InputError:
+        # It is reported with the faults of the other edits.
+        return False

@@ -26,7 +26,7 @@ async def execute(plan: Plan, options: RunOptions, project: Project | None = Non
     place = Place(run, streams=True)
 
     def result(text: str, data: object, finish_reason: str) -> Result:
-        edits = checked_edits(place.effects, run.seen, project.workspace)
+        edits = checked_edits(place.effects, run.seen, project.workspace, scope.spec.path if scope else None)
         return Result(text, data, edits, finish_reason, run.usage, tuple(run.tool_calls), project.workspace)
 
     try:

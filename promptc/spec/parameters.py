@@ -116,8 +116,14 @@ class SchemaReader:
         schema = self.schema(value, at)
         for here, target in _references(schema, at):
             section, _, name = target.removeprefix("#/").partition("/")
-            if target.startswith("#/") and name.isidentifier() and name not in (known := schema.get(section) or ()):
-                hint = suggest(name, known) if isinstance(known, dict) else ""
+            known, name = (schema.get(section) or (), name) if name else (schema, section)
+            if (
+                target.startswith("#/")
+                and name.isidentifier()
+                and isinstance(known, dict | tuple)
+                and name not in known
+            ):
+                hint = suggest(name, known)
                 self.faults.append(Fault(f"the $ref '{target}' leads nowhere", self.document.position(here), hint))
         return schema
 

@@ -51,3 +51,10 @@ def test_a_preview_in_a_log_shows_no_credential(tmp_path, capsys):
     err = capsys.readouterr().err
     assert "+new" in err
     assert token not in err
+
+
+def test_the_running_spec_is_not_edited_whatever_its_name(folder, model, cli):
+    folder.write({"job.yaml": "system: system.diff\nprompt: Hi\n"})
+    model.replies = ["FILE ./job.yaml:\n```\n<<<<<<< SEARCH\nprompt: Hi\n=======\nprompt: Bye\n>>>>>>> REPLACE\n```"]
+    assert "a spec is not edited" in cli("run job.yaml --apply-edits", code=4).err
+    assert "Hi" in folder.read("job.yaml")

@@ -2,6 +2,7 @@ import pytest
 from PIL import Image
 
 import promptc
+from promptc.local import CONTEXT_WINDOW
 from promptc.plan import SeenFile
 from tests.support.sample_files import GITHUB_TOKEN, git, pdf
 
@@ -175,13 +176,16 @@ def test_a_model_of_a_closed_service_does_not_compile(folder):
     assert "GitHub Models closed" in folder.refusal("model: github:gpt-4o\nprompt: Hi")
 
 
-@pytest.mark.parametrize(("line", "real_tokens"), [("1234567890,2024-01-05\n", 22), ("港の交通量\n", 12)])
+@pytest.mark.parametrize(
+    ("line", "real_tokens"),
+    [("1234567890,2024-01-05\n", 22), ("港の交通量\n", 10), ("Der Hafenverkehr hat deutlich zugenommen\n", 17)],
+)
 @pytest.mark.parametrize("keys", ["", "flexTokens: 3000\n"])
 def test_flex_leaves_room_for_a_tokenizer_that_counts_more(folder, keys, line, real_tokens):
     folder.write({"big.txt": line * 3000})
     spec = keys + """model: local:default\nprompt: '{{ def("F", files, flex=1) }}'"""
     plan = folder.compile(spec, ["big.txt"])
-    assert plan.window / 2 < plan.cuts[0].kept_lines * real_tokens < plan.window
+    assert plan.window / 2 < plan.cuts[0].kept_lines * real_tokens < CONTEXT_WINDOW - 512
     assert 0.97 * plan.ceiling <= plan.tokens <= plan.ceiling
 
 

@@ -15,10 +15,13 @@ def most_tokens(model: str, counted: int, texts: Iterable[str]) -> int:
     if _COUNTED_EXACTLY.match(name):
         return counted
     total = counted * (1.5 if "claude" in name else 1.2)
+    letters = 0
     for text in texts:
+        letters += sum(map(len, text.split()))
         # Many vocabularies spend a token on each digit, where tiktoken's spend one on three.
         total += sum(len(digits) * 2 // 3 + 1 for digits in _DIGITS.findall(text))
         # The embedded model knows little but English, and spells other scripts almost byte by byte.
         beyond_ascii = len(text.encode(errors="replace")) - len(text)
         total += beyond_ascii * (1 if provider == LOCAL else 0.2)
-    return int(total)
+    # It splits other languages in Latin script into short pieces too.
+    return int(max(total, letters / 2.4) if provider == LOCAL else total)
