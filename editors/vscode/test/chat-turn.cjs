@@ -9,12 +9,15 @@ const turn = JSON.parse(given);
 const disposable = () => ({ dispose() {} });
 const orElse = (known, make) => new Proxy(known, { get: (target, name) => (name in target ? target[name] : make(name)) });
 const namespace = (known) => orElse(known, () => disposable);
-const folder = { scheme: "file", fsPath: process.cwd(), toString: () => pathToFileURL(process.cwd()).href };
 let handler;
 
 class Uri {
   constructor(fsPath) {
     Object.assign(this, { scheme: "file", fsPath });
+  }
+  static file = (path) => new Uri(path);
+  toString() {
+    return pathToFileURL(this.fsPath).href;
   }
 }
 
@@ -42,7 +45,7 @@ const vscode = {
     isTrusted: turn.trusted ?? true,
     textDocuments: [],
     notebookDocuments: [],
-    workspaceFolders: [{ uri: folder, name: "workspace", index: 0 }],
+    workspaceFolders: [{ uri: new Uri(process.cwd()), name: "workspace", index: 0 }],
     getConfiguration: () => ({ get: (name, otherwise) => (name === "path" ? program : otherwise) }),
     createFileSystemWatcher: () => namespace({}),
   }),
@@ -65,4 +68,5 @@ const extension = require("../dist/extension.js");
   const result = await handler(request, { history: [] }, stream, token);
   await extension.deactivate();
   console.log(JSON.stringify({ shown, result }));
+  process.exit();
 })();

@@ -2,8 +2,10 @@
 
 import io
 import json
+import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -52,15 +54,18 @@ def code_server(folder, model, tmp_path):
         (data / scope / "settings.json").write_text(json.dumps(settings))
     command = [program, "--user-data-dir", data, "--extensions-dir", data / "extensions"]
     with pytest.MonkeyPatch.context() as patch:
+        # It needs the Node that is installed beside it.
+        patch.setenv("PATH", str(Path(program).parent), prepend=os.pathsep)
         patch.setenv("EXTENSIONS_GALLERY", "{}")
         patch.setenv("XDG_DATA_HOME", str(data))
         subprocess.run([*command, "--install-extension", EXTENSION / "promptc.vsix"], check=True)
         command += ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry", "--disable-update-check"]
-        process = subprocess.Popen([*command, "--disable-workspace-trust"], stdout=subprocess.PIPE, text=True)
+        command += ["--disable-workspace-trust"]
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
     try:
         yield next(found[0] for line in process.stdout if (found := re.search(r"http://127\.0\.0\.1:\d+", line)))
     finally:
-        process.terminate()
+        os.killpg(process.pid, signal.SIGTERM)
         process.wait()
 
 
