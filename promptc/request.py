@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from promptc.errors import RunError
+
 WITHHELD = "(withheld)"
 """In a saved plan, in place of a key that a spec spells out."""
 
@@ -76,6 +78,19 @@ class Usage:
             None if self.cost is None or other.cost is None else self.cost + other.cost,
             self.calls + other.calls,
         )
+
+
+Obstacle = Literal["busy", "unusable"]
+"""A provider that asks for fewer calls, or one that no request can get through to."""
+
+
+class CallError(RunError):
+    """A call that failed."""
+
+    obstacle: Obstacle | None = None
+    """Set when the cause is not this request."""
+    usage: Usage | None = None
+    """Set when it is billed all the same, as an answer that was cut short is."""
 
 
 @dataclass(frozen=True)

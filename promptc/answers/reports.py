@@ -30,11 +30,11 @@ def _csv(annotations: Sequence[Annotation]) -> str:
     out = io.StringIO()
     writer = csv.DictWriter(out, _COLUMNS)
     writer.writeheader()
-    writer.writerows({key: _cell(value) for key, value in each.to_json().items()} for each in annotations)
+    writer.writerows({key: spreadsheet_cell(value) for key, value in each.to_json().items()} for each in annotations)
     return out.getvalue()
 
 
-def _cell(value: object) -> object:
+def spreadsheet_cell(value: object) -> object:
     """A leading apostrophe keeps a spreadsheet from running the text as a formula."""
     risky = isinstance(value, str) and (value.startswith(("\t", "\r")) or value.lstrip().startswith(tuple("=+-@")))
     return f"'{value}" if risky else value

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from promptc.batch.runner import Done
 from promptc.executor.options import Spending
 
-BUSY = re.compile(r"failed with HTTP (?:429|503|529)\b(?!.*insufficient_quota)")
-_NOT_THE_ROW = re.compile(r"failed with HTTP (?:40[1-4]|429|503|529)\b|refused the key|^cannot reach ")
 _RECOVERY = 1 / 8
 """So a batch slows down when over one call in nine is refused, and a stray refusal costs nothing."""
 _SURE_STREAK = 5
@@ -70,7 +68,7 @@ class Streak:
         if done.error is None:
             self.any_good, self._same, self._sure = True, 0, 0
             return False
-        self._sure = self._sure + 1 if _NOT_THE_ROW.search(done.error) else 0
+        self._sure = self._sure + 1 if done.obstacle else 0
         # The rows that failed before stand together in a later run, and must not keep it from reaching the others.
         if not failed_before:
             cause = re.sub(r"\w*\d\w*", "", done.error)

@@ -15,7 +15,7 @@ from promptc.executor.execute import execute
 from promptc.executor.options import Recorder, RunOptions, Spending
 from promptc.executor.result import IncompleteError, Result, usage_json
 from promptc.plan import Plan
-from promptc.request import Usage
+from promptc.request import Obstacle, Usage
 
 _encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
@@ -35,6 +35,8 @@ class Done(NamedTuple):
     error: str | None
     cost: float | None
     has_edits: bool = False
+    obstacle: Obstacle | None = None
+    over_cost: bool = False
 
 
 class WorkerLostError(Exception):
@@ -73,12 +75,13 @@ async def run_row(
 ) -> Done:
     """A row that fails is a result like any other, with what it used up to then."""
     notes: list[str] = []
-    used = Usage()
+    used, obstacle = Usage(), None
 
     def watch(event: Event) -> None:
-        nonlocal used
-        if event.kind == "model" and event.usage:
-            used += event.usage
+        nonlocal used, obstacle
+        if event.kind == "model":
+            used += event.usage or Usage()
+            obstacle = event.detail.get("obstacle") or obstacle
         elif event.kind == "note" and "; trying again in " not in event.label:
             notes.append(event.label)
 
@@ -97,7 +100,8 @@ async def run_row(
         result = failure.result if isinstance(failure, IncompleteError) else Result("", finish_reason="error")
         error = project.settings.scrub(str(failure))
     fields = result.to_json() | {"usage": usage_json(used)} | ({"notes": notes} if notes else {})
-    return Done(order.row.number, _record(order.row, error, fields), error, used.cost, bool(result.edits))
+    record, over_cost = _record(order.row, error, fields), bool(order.spending and order.spending.reached)
+    return Done(order.row.number, record, error, used.cost, bool(result.edits), obstacle if error else None, over_cost)
 
 
 def failed(row: Row, error: str) -> Done:

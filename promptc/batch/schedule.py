@@ -4,14 +4,13 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
 
-from promptc.batch.pace import BUSY, Budget, Streak, Window
+from promptc.batch.pace import Budget, Streak, Window
 from promptc.batch.results import FAILED, GOOD, Results
 from promptc.batch.rows import Rows
 from promptc.batch.runner import Done, Order, Worker, WorkerLostError, failed
 from promptc.errors import Fault, RunError
 
 _MOST_TRIES = 4
-_OVER_COST = "would pass --max-cost"
 
 
 class Schedule:
@@ -74,7 +73,7 @@ class Schedule:
     async def _run_one(self, index: int, order: Order, tries: int) -> None:
         try:
             done = await self._workers[index].run(order, self._window.narrow)
-            again = bool(done.error and BUSY.search(done.error))
+            again = done.obstacle == "busy"
         except WorkerLostError:
             self._loads.pop(index, None)
             done, again = failed(order.row, "the worker that ran this row was lost"), True
@@ -82,8 +81,10 @@ class Schedule:
             self._loads[index] -= 1
         if self._budget:
             self._budget.add(done.cost)
-        if self._budget and done.error and _OVER_COST in done.error:
-            self._stop = self._stop or RunError(f"stopped, as the next call {_OVER_COST} ${self._budget.limit:g}")
+        if self._budget and done.over_cost:
+            self._stop = self._stop or RunError(
+                f"stopped, as the next call would pass --max-cost ${self._budget.limit:g}"
+            )
             if not done.cost:
                 return
         elif again and tries < _MOST_TRIES and not done.cost and not self._stop:

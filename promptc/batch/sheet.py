@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from promptc.answers.reports import _cell as guarded
+from promptc.answers.reports import spreadsheet_cell
 
 _RESULT = ("error", "finishReason", "inputTokens", "outputTokens", "cost", "edits", "annotations", "notes")
 _NEGATIVE = re.compile(r"-[0-9]+([.,][0-9]+)?")
@@ -52,4 +52,4 @@ def _encoded(values: Iterable[Any]) -> bytes:
 def _cell(value: Any) -> object:
     if isinstance(value, bool | list | dict):
         return json.dumps(value, ensure_ascii=False)
-    return value if isinstance(value, str) and _NEGATIVE.fullmatch(value) else guarded(value)
+    return value if isinstance(value, str) and _NEGATIVE.fullmatch(value) else spreadsheet_cell(value)

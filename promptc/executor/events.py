@@ -24,4 +24,4 @@ class Event:
     total: int | None = None
     """For `each`: the number of items. Each is a step under it."""
     detail: dict[str, Any] = field(default_factory=dict)
-    """For a model: `messages` and `answer`. For a tool: `arguments` and `result`."""
+    """For a model: `messages`, and `answer` or `obstacle`. For a tool: `arguments` and `result`."""

@@ -39,6 +39,8 @@ class Spending:
     limit: float
     spent: float = 0.0
     """Includes an estimate for each call that is under way."""
+    reached: bool = False
+    """A call was not made because of the limit."""
 
 
 @dataclass(frozen=True)

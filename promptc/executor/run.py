@@ -17,7 +17,7 @@ from promptc.executor.resources import Resources
 from promptc.models.aliases import resolve_model
 from promptc.models.catalog import model_info
 from promptc.plan import SeenFile
-from promptc.request import Reply, Request, Usage
+from promptc.request import CallError, Reply, Request, Usage
 from promptc.settings import Settings
 from promptc.workspace import Workspace
 
@@ -128,6 +128,11 @@ class Place:
                 )
                 held -= reply.usage.cost or 0.0
                 return reply
+            except CallError as error:
+                held -= (error.usage and error.usage.cost) or 0.0
+                run.usage += error.usage or Usage()
+                detail.update(usage=error.usage, obstacle=error.obstacle)
+                raise
             finally:
                 if options.spending:
                     options.spending.spent -= held
@@ -150,6 +155,7 @@ class Place:
             request.messages, request.native_tools, request.schema, info.encoding
         )
         if spending.spent + estimate > spending.limit:
+            spending.reached = True
             raise HaltError(
                 f"the next call would pass --max-cost ${spending.limit:g}, with ${spending.spent:.4f} spent so far"
             )

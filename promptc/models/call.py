@@ -5,17 +5,17 @@ import random
 from collections.abc import Callable
 from dataclasses import replace
 
-from promptc.errors import RunError
+from promptc.errors import PromptcError, RunError
 from promptc.models.arguments import call_arguments, cannot_honour, extra_body
 from promptc.models.attempt import attempt
 from promptc.models.failures import Failure, explain
 from promptc.models.providers import LOCAL
-from promptc.models.replies import read_reply
+from promptc.models.replies import billed, read_reply
 from promptc.models.route import Route, find_route, with_token
 from promptc.models.runtime import load_litellm
 from promptc.models.structured import is_wrapped
 from promptc.models.wire import EXCHANGE, Exchange, close
-from promptc.request import Reply, Request
+from promptc.request import CallError, Reply, Request
 from promptc.settings import Settings
 
 __all__ = ["close", "complete"]
@@ -46,7 +46,7 @@ async def complete(
     tries = 0
     while True:
         tries += 1
-        exchange = Exchange(route, extra)
+        exchange, response = Exchange(route, extra), None
         token = EXCHANGE.set(exchange)
         try:
             response = await attempt(request, route, arguments, timeout, relay)
@@ -58,12 +58,15 @@ async def complete(
             failure = explain(error, exchange, settings, timeout)
         finally:
             EXCHANGE.reset(token)
-        if failure.throttled and on_throttle:
+        if failure.obstacle == "busy" and on_throttle:
             on_throttle()
         # Text that was shown cannot be taken back.
-        if not failure.passing or (relay and relay.started):
-            raise failure.error
-        wait = _wait(failure, tries, retries)
+        if final := failure.error if relay and relay.started else _last_word(failure, tries, retries):
+            if isinstance(final, RunError):
+                final = CallError(final.faults)
+                final.obstacle, final.usage = failure.obstacle, billed(response, request, route, load_litellm())
+            raise final
+        wait = _wait(failure, tries)
         if on_note:
             on_note(f"{failure.error.faults[0].message}; trying again in {wait:.1f} s")
         await asyncio.sleep(wait)
@@ -110,13 +113,19 @@ async def _ready(route: Route, on_note: Callable[[str], None] | None) -> Route:
     return route
 
 
-def _wait(failure: Failure, tries: int, retries: int) -> float:
-    """Seconds until the next attempt. Raises when there will be none."""
+def _last_word(failure: Failure, tries: int, retries: int) -> PromptcError | None:
+    """The error to end with, or None when there will be another attempt."""
+    if not failure.passing:
+        return failure.error
     fault = failure.error.faults[0]
     if tries > retries:
-        raise RunError([replace(fault, hint=f"gave up after {tries} attempts" if retries else "")])
+        return RunError([replace(fault, hint=f"gave up after {tries} attempts" if retries else "")])
     if failure.wait is not None and failure.wait > _LONGEST_WAIT_SECONDS:
-        raise RunError([replace(fault, hint=f"the server asks for a wait of {failure.wait:.0f} s; try again then")])
+        return RunError([replace(fault, hint=f"the server asks for a wait of {failure.wait:.0f} s; try again then")])
+    return None
+
+
+def _wait(failure: Failure, tries: int) -> float:
     # Jitter keeps calls that failed together from coming back together.
     backoff = min(_FIRST_WAIT_SECONDS * 2 ** (tries - 1), 30)
     return float(backoff if failure.wait is None else failure.wait) * random.uniform(1, 1.25)

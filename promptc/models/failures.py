@@ -13,6 +13,7 @@ from promptc.models.arguments import OPTIONS, cannot_honour
 from promptc.models.replies import no_choices
 from promptc.models.route import Route
 from promptc.models.wire import Exchange
+from promptc.request import Obstacle
 from promptc.settings import Settings
 
 _LONGEST_DETAIL = 400
@@ -26,7 +27,7 @@ class Failure:
     """Another attempt may succeed."""
     wait: float | None = None
     """Seconds that the server asked for."""
-    throttled: bool = False
+    obstacle: Obstacle | None = None
 
 
 def explain(error: Exception, exchange: Exchange, settings: Settings, timeout: float) -> Failure:
@@ -49,7 +50,7 @@ def explain(error: Exception, exchange: Exchange, settings: Settings, timeout: f
     if exchange.fault:
         detail = tidy(str(exchange.fault)) or type(exchange.fault).__name__
         message = f"cannot reach {settings.scrub(route.host)} for {route.model}: {detail}"
-        return Failure(RunError(message), passing="CERTIFICATE_VERIFY_FAILED" not in detail)
+        return Failure(RunError(message), passing="CERTIFICATE_VERIFY_FAILED" not in detail, obstacle="unusable")
     detail = tidy(str(error))
     if response is not None:
         if "choices" in detail and _is_json(exchange.body()):
@@ -76,14 +77,20 @@ def _refusal(route: Route, status: int, detail: str, wait: float | None) -> Fail
             # A provider's message may quote both ends of the key.
             reason = f": {detail}" if status == 403 else ""
             message = f"{route.model} refused the key from {route.key_name} (HTTP {status}){reason}"
-            return Failure(RunError(message, hint="check that it is current, and meant for this provider"))
-        return Failure(RunError(what, hint=f"set {route.key_name}" if route.key_name else "the connection has no key"))
+            return Failure(
+                RunError(message, hint="check that it is current, and meant for this provider"), obstacle="unusable"
+            )
+        hint = f"set {route.key_name}" if route.key_name else "the connection has no key"
+        return Failure(RunError(what, hint=hint), obstacle="unusable")
     if 300 <= status < 400:
         return Failure(RunError(what, hint="redirects are not followed; give the final address as the endpoint"))
     if status == 404:
-        return Failure(RunError(what, hint="check the model's name and the endpoint"))
-    throttled = status in (429, 503, 529) and "insufficient_quota" not in detail
-    return Failure(RunError(what), throttled or status == 408 or status >= 500, wait, throttled)
+        return Failure(RunError(what, hint="check the model's name and the endpoint"), obstacle="unusable")
+    if status == 402 or "insufficient_quota" in detail:
+        return Failure(RunError(what), obstacle="unusable")
+    if status in (429, 503, 529):
+        return Failure(RunError(what), True, wait, "busy")
+    return Failure(RunError(what), status == 408 or status >= 500, wait)
 
 
 def _message_in(response: httpx.Response) -> str:

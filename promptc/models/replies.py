@@ -48,6 +48,15 @@ def read_reply(response: Any, request: Request, exchange: Exchange, litellm: Any
     return Reply(text, calls, "tool_calls" if calls else "stop", usage, carried=carried)
 
 
+def billed(response: Any, request: Request, route: Route, litellm: Any) -> Usage | None:
+    """What the provider counted for a response that is no answer."""
+    return (
+        _usage(response, "", request, route, litellm)
+        if getattr(response, "usage", None) and request.api != "image"
+        else None
+    )
+
+
 def check_finish(choice: Any, request: Request, route: Route) -> None:
     native = (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason")
     if choice.finish_reason == "length" or native in ("length", "max_tokens", "MAX_TOKENS"):

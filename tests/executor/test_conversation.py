@@ -183,3 +183,10 @@ def test_a_check_with_no_checker_is_an_error_or_said_to_be_skipped(folder, model
     folder.write({"need.genai.yaml": spec % "true", "may.genai.yaml": spec % "'available'"})
     assert "needs a checker" in cli("run need", code=2).err
     assert "was skipped" in cli("run may").err
+
+
+def test_answers_that_were_cut_short_count_towards_the_limit_on_cost(folder, model):
+    model.replies = [{"text": "1, 2,", "finish": "length", "usage": {"prompt_tokens": 9, "completion_tokens": 30_000}}]
+    with pytest.raises(promptc.RunError, match="--max-cost") as caught:
+        promptc.run(folder.compile("each: range(9)\nprompt: Count"), max_cost=0.5, concurrency=1)
+    assert len(model.requests) == 2 and caught.value.result.usage.output_tokens == 60_000
