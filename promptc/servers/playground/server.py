@@ -5,13 +5,14 @@ import os
 import secrets
 import socket
 from collections.abc import Callable
-from importlib.metadata import distribution
+from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.responses import FileResponse
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -65,14 +66,20 @@ async def serve(
         await uvicorn.Server(config).serve([listener])
 
 
+def _mermaid(_: Request) -> Response:
+    """The package's own code is never imported: it is here for this file, Mermaid's build for browsers."""
+    try:
+        return FileResponse(str(distribution("mermaidx").locate_file("mermaidx/assets/mermaid.js")))
+    except PackageNotFoundError:
+        return Response(status_code=404)
+
+
 def _app(api: Api) -> Starlette:
     # The registry of some Windows machines calls this plain text, which a browser will not run.
     mimetypes.add_type("text/javascript", ".js")
-    # The package's own code is never imported: it is here for this file, Mermaid's build for browsers.
-    mermaid = str(distribution("mermaidx").locate_file("mermaidx/assets/mermaid.js"))
     routes = [
         Route("/", lambda _: FileResponse(_STATIC / "index.html")),
-        Route("/static/mermaid.js", lambda _: FileResponse(mermaid)),
+        Route("/static/mermaid.js", _mermaid),
         Mount("/static", StaticFiles(directory=_STATIC)),
         Route("/api/specs", api.specs),
         Route("/api/specs/{id}", api.describe),

@@ -3,6 +3,7 @@ let drawn = 0;
 
 addEventListener("message", async ({ source, data, ports: [port] }) => {
   if (source !== parent) return;
+  if (!globalThis.mermaid) return port.postMessage({ error: "Install the Python package mermaidx." });
   mermaid.initialize({
     startOnLoad: false,
     securityLevel: "strict",
