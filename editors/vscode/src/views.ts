@@ -80,6 +80,8 @@ export class Views implements vscode.TextDocumentContentProvider {
 
 async function show(authority: string, title: string, query: string): Promise<vscode.Uri> {
   const uri = vscode.Uri.from({ scheme: SCHEME, authority, path: `/${title}`, query });
-  await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
+  // An answer gives way to the next one; the compiled messages stay.
+  const preview = authority === "answer";
+  await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview });
   return uri;
 }

@@ -87,7 +87,8 @@ def test_vs_code_shows_faults_messages_findings_and_edits(folder, model, code_se
         page.keyboard.insert_text("promt: 1")
         expect(page.locator(".squiggly-error").first).to_be_visible()
         expect(page.locator(".view-line", has_text="did you mean").first).to_be_visible()
-        page.keyboard.press("Control+z")
+        page.keyboard.press("Shift+Home")
+        page.keyboard.press("Backspace")
         page.get_by_role("button", name="Run spec").first.click()
         expect(page.get_by_text("promptc: fix").first).to_be_visible()
         assert folder.read("a.txt") == "one\ntwo\n"
