@@ -56,6 +56,7 @@ class _Walk:
         self.faults: list[Fault] = []
         self.stack: list[Template] = []
         self.included: set[str] = set()
+        self.sometimes_set: set[str] = set()
 
     def template(self, template: Template, bound: set[str]) -> None:
         if not template.expression and "{" not in template.text:
@@ -85,7 +86,9 @@ class _Walk:
                 if variable := tag.lstrip("#^&").partition(".")[0]:
                     self.use(variable, node, guarded=CONTEXT in bound or tag[0] in "#^")
             case nodes.Name(ctx="load", name=name) if name not in bound:
-                self.use("*" if name == "vars" else name, node)
+                self.use("*" if name == "vars" else name, node, guarded=name in self.sometimes_set)
+            case nodes.If():
+                self.branches(node, bound)
             case nodes.Name(ctx="store" | "param", name=name):
                 bound.add(name)
             case (
@@ -94,7 +97,7 @@ class _Walk:
             ) if "vars" not in bound and not (isinstance(node, nodes.Getattr) and hasattr(dict, name)):
                 self.use(name, node)
             case nodes.Getattr(node=nodes.Name(name=name), attr=attribute) if name not in bound and name != "vars":
-                self.use(name, node, attribute=attribute)
+                self.use(name, node, name in self.sometimes_set, attribute)
             case nodes.Call(node=nodes.Name(name=name)) if name in FUNCTIONS:
                 if name in ("def", "defData") and name not in bound:
                     self.block(name, node)
@@ -108,6 +111,17 @@ class _Walk:
                 inner = set(bound) if scoped else bound
                 for child in _in_order(node):
                     self.visit(child, inner)
+
+    def branches(self, node: nodes.If, bound: set[str]) -> None:
+        """A name that only some branches set can still come from the caller."""
+        outcomes = []
+        for branch in (node, *node.elif_, None):
+            inner = set(bound)
+            for child in (branch.test, *branch.body) if branch else node.else_:
+                self.visit(child, inner)
+            outcomes.append(inner)
+        bound |= set.intersection(*outcomes)
+        self.sometimes_set |= set.union(*outcomes) - bound
 
     def check(self, node: nodes.Node, bound: set[str]) -> None:
         match node:
@@ -128,7 +142,9 @@ class _Walk:
                         ):
                             self.use(key, subject, guarded=True)
             case nodes.Call(node=nodes.Name(name=name)) if name not in bound and name not in BUILT_IN_NAMES:
-                if not any(macro.name == name for macro in parse(self.stack[-1].text).find_all(nodes.Macro)):
+                if name not in self.sometimes_set and not any(
+                    macro.name == name for macro in parse(self.stack[-1].text).find_all(nodes.Macro)
+                ):
                     self.fault(f"unknown function '{name}'", node, name, suggest(name, FUNCTIONS + JINJA_FUNCTIONS))
 
     def block(self, function: str, call: nodes.Call) -> None:

@@ -27,13 +27,20 @@ def read_messages(items: list[dict[str, Any]], at: Pointer, templates: TemplateR
             unanswered += [call["id"] for call in calls]
             if item["role"] != "assistant" or not all(isinstance(call["function"]["name"], str) for call in calls):
                 problem = "tool calls belong to an assistant message, and each needs a 'name'"
-        elif item.get("content") is None:
+        elif item.get("content") is None and (*here, "content") not in templates.document.keys:
             problem = "a message needs 'content'"
         if problem:
             templates.faults.append(Fault(problem, templates.document.position(here)))
-        content = templates.text(item.get("content") or "", (*here, "content"))
+        content = templates.text(_joined(item.get("content") or ""), (*here, "content"))
         messages.append(MessageTemplate(item["role"], content, fields))
     return tuple(messages)
+
+
+def _joined(content: str | list[dict[str, Any]]) -> str:
+    """OpenAI's list of parts, as the one template that gives those parts."""
+    if isinstance(content, str):
+        return content
+    return "\n".join(part["text"] if "text" in part else f"![]({part['image_url']['url']})" for part in content)
 
 
 def _tool_call(call: dict[str, Any], default_id: str) -> dict[str, Any]:

@@ -164,3 +164,8 @@ def test_a_number_inside_a_value_stays_as_typed_where_text_is_meant(folder, cli)
 def test_a_file_of_variables_that_cannot_be_used_says_why(folder, cli, name, text, cause):
     folder.write({"s.yaml": "parameters: {n: 1}\ntext: '{{ n }}'", name: text})
     assert cause in cli(f"compile s.yaml --vars-file {name}", code=2).err
+
+
+def test_a_name_that_only_one_branch_sets_can_be_given(folder):
+    program = folder.load("text: '{% if loud %}{% set word = \"HI\" %}{% endif %}{{ word }}'")
+    assert [program.compile(given).text for given in ({"loud": True}, {"loud": False, "word": "hi"})] == ["HI", "hi"]

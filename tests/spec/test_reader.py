@@ -122,3 +122,11 @@ def test_example_tool_calls_get_ids_and_json_arguments(folder):
         {"role": "assistant", "content": None, "tool_calls": [call]},
         {"role": "tool", "content": "1", "tool_call_id": "call_1_0"},
     ]
+
+
+def test_a_message_may_list_its_parts(folder):
+    parts = "[{type: text, text: 'See {{ n }}'}, {type: image_url, image_url: {url: 'https://a.example/{{ n }}.png'}}]"
+    assert user_text(folder.compile(f"messages: [{{role: user, content: {parts}}}]", n=1)) == [
+        {"type": "text", "text": "See 1"},
+        {"type": "image_url", "image_url": {"url": "https://a.example/1.png"}},
+    ]
