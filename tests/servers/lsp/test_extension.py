@@ -90,9 +90,12 @@ def test_vs_code_shows_faults_messages_findings_and_edits(folder, model, code_se
         page.keyboard.press("Shift+Home")
         page.keyboard.press("Backspace")
         page.get_by_role("button", name="Run spec").first.click()
-        expect(page.get_by_text("promptc: fix").first).to_be_visible()
+        expect(page.locator(".bulk-edit-panel").get_by_text("three")).to_be_visible()
         assert folder.read("a.txt") == "one\ntwo\n"
         page.screenshot(path=tmp_path / "edits.png")
+        page.locator(".bulk-edit-panel input[type=checkbox]").first.click()
+        page.get_by_role("button", name="Apply", exact=True).click()
+        expect(page.locator(".editor-instance[data-mode-id=plaintext]", has_text="three").first).to_be_visible()
         page.locator("#status\\.problems").click()
         expect(page.locator(".markers-panel").get_by_text("Too small")).to_be_visible()
     finally:
