@@ -95,7 +95,10 @@ def test_vs_code_shows_faults_messages_findings_and_edits(folder, model, code_se
         page.screenshot(path=tmp_path / "edits.png")
         page.locator(".bulk-edit-panel input[type=checkbox]").first.click()
         page.get_by_role("button", name="Apply", exact=True).click()
-        expect(page.locator(".editor-instance[data-mode-id=plaintext]", has_text="three").first).to_be_visible()
+        page.get_by_role("treeitem", name="a.txt").first.dblclick()
+        expect(
+            page.locator(".editor-instance[data-mode-id=plaintext] .view-line", has_text="three").first
+        ).to_be_visible()
         page.locator("#status\\.problems").click()
         expect(page.locator(".markers-panel").get_by_text("Too small")).to_be_visible()
     finally:
