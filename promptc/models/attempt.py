@@ -53,6 +53,9 @@ async def attempt(
     }
     if on_text:
         arguments |= {"stream": True, "stream_options": {"include_usage": True}}
+    if request.api == "chat" and route.provider == "openai":
+        # `acompletion` only sends this through a thread, in case a provider's set-up blocks. This one's does not.
+        kind, arguments["acompletion"] = "completion", True
     # The wrapper adds caching, budgets, retries and callbacks, which take as long as the rest of the call.
     function = getattr(litellm.images.main if request.api == "image" else litellm.main, kind)
     # The embedded model may have to be fetched first, and it cannot hang on a network.

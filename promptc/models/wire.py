@@ -6,7 +6,7 @@ import sys
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import httpx
@@ -33,8 +33,10 @@ class Exchange:
 
     def body(self) -> str:
         """As much of the response as arrived."""
-        headers = self.response.headers if self.response else None
-        return httpx.Response(200, headers=headers, content=b"".join(self.received)).text
+        content = b"".join(self.received)
+        if self.response and "content-encoding" in self.response.headers:
+            return httpx.Response(200, headers=self.response.headers, content=content).text
+        return content.decode(errors="replace")
 
 
 class _Tapped(httpx.AsyncByteStream):
@@ -74,8 +76,14 @@ class _Wire(httpx.AsyncBaseTransport):
         return response
 
 
+class _NoCookies(httpx.Cookies):
+    def extract_cookies(self, response: httpx.Response) -> None:
+        """One client serves every host and key, so it keeps nothing from a response."""
+
+
 # Redirects are not followed: httpx would carry any key header but Authorization to the new host.
 CLIENT = httpx.AsyncClient(transport=_Wire(), trust_env=False, follow_redirects=False, timeout=None)
+CLIENT._cookies = _NoCookies()
 
 
 def install(litellm: Any) -> None:
@@ -120,8 +128,7 @@ async def close() -> None:
 def _as_decided(request: httpx.Request, exchange: Exchange) -> httpx.Request:
     route, url = exchange.route, request.url
     if route.endpoint:
-        decided = httpx.URL(route.endpoint)
-        if (url.scheme, url.host, url.port) != (decided.scheme, decided.host, decided.port):
+        if (url.scheme, url.host, url.port) != _site(route.endpoint):
             raise RunError(f"the request for {route.model} was about to go to {url.host}, not to {route.host}")
     if route.keyed:
         # litellm falls back on keys and tokens that it finds in the environment.
@@ -131,12 +138,17 @@ def _as_decided(request: httpx.Request, exchange: Exchange) -> httpx.Request:
             if value and not (key and key in value) and not (url.userinfo and value.startswith("Basic ")):
                 del request.headers[name]
     request.headers.update(route.headers)
-    request.headers.pop("cookie", None)
     if not exchange.extra_body:
         return request
     del request.headers["content-length"]
     body = merged(json.loads(request.content), exchange.extra_body)
     return httpx.Request("POST", url, headers=request.headers, json=body, extensions=request.extensions)
+
+
+@lru_cache(maxsize=64)
+def _site(endpoint: str) -> tuple[str, str, int | None]:
+    url = httpx.URL(endpoint)
+    return url.scheme, url.host, url.port
 
 
 def merged(body: Any, extra: Any) -> Any:
