@@ -1,5 +1,6 @@
 """The embedded models, which run on this machine's CPU. They need the `local` extra."""
 
+from functools import cache
 from importlib.util import find_spec
 
 from promptc.errors import InputError, suggest
@@ -16,6 +17,7 @@ LONGEST_ANSWER = 2048
 _LIBRARIES = ("ctranslate2", "huggingface_hub", "llguidance", "onnxruntime", "tokenizers")
 
 
+@cache
 def available() -> bool:
     """Whether the `local` extra is installed. Imports none of it."""
     return all(find_spec(library) for library in _LIBRARIES)

@@ -127,9 +127,8 @@ async def close() -> None:
 
 def _as_decided(request: httpx.Request, exchange: Exchange) -> httpx.Request:
     route, url = exchange.route, request.url
-    if route.endpoint:
-        if (url.scheme, url.host, url.port) != _site(route.endpoint):
-            raise RunError(f"the request for {route.model} was about to go to {url.host}, not to {route.host}")
+    if route.endpoint and (url.scheme, url.host, url.port) != _site(route.endpoint):
+        raise RunError(f"the request for {route.model} was about to go to {url.host}, not to {route.host}")
     if route.keyed:
         # litellm falls back on keys and tokens that it finds in the environment.
         key = None if "authorization" in route.headers else route.key

@@ -9,6 +9,7 @@ from lsprotocol import types
 
 from promptc.compiler.scope import Project
 from promptc.errors import Fault, InputError, Position
+from promptc.evals.suite import read_suite
 from promptc.servers.lsp.buffer import Buffer
 from promptc.spec.reader import spec_id
 from promptc.workspace import Workspace
@@ -25,7 +26,7 @@ def spec_diagnostics(buffer: Buffer, project: Project) -> list[types.Diagnostic]
     own = project.library.name(buffer.path)
     faults = [fault for fault in project.library.clashes() if fault.position and fault.position.path == own]
     try:
-        buffer.load(project)
+        faults += read_suite(buffer.load(project).spec, project).faults
     except InputError as error:
         faults += error.faults
     return [fault_diagnostic(fault, buffer, own) for fault in faults]

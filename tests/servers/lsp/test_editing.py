@@ -91,3 +91,13 @@ def test_the_preview_compiles_unsaved_text_with_blanks_for_missing_values(editor
     shown = editor.ask("promptc/preview", {"uri": (editor.root / "s.genai.yaml").as_uri()})["text"]
     assert "Write of ⟨topic⟩" in shown
     assert "input tokens" in shown
+
+
+def test_a_prompty_file_gets_its_faults(editor):
+    (fault,) = editor.type("---\nname: A\n---\nuser:\n{{ q | uper }}\n", "p.prompty")
+    assert "did you mean 'upper'" in fault.message and fault.range.start.line == 4
+
+
+def test_a_faulty_test_is_a_fault_as_it_is_for_check(editor):
+    (fault,) = editor.type("prompt: Hi\ntests: {description: no check}\n")
+    assert fault.range.start.line == 1

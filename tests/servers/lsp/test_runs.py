@@ -50,3 +50,26 @@ def test_a_turn_can_call_a_tool_of_the_editor(folder, model, editor):
     tool = {"name": "tabs", "description": "Counts", "inputSchema": {"properties": {"group": {"type": "integer"}}}}
     assert editor.ask("promptc/run", {"turn": {"text": "/run ask how many?"}, "tools": [tool]})["text"] == "three tabs"
     assert editor.questions[0]["input"] == {"group": 1}
+
+
+def test_a_new_file_is_offered_as_a_creation(folder, editor):
+    folder.write({"make.genai.yaml": "text: fresh\nwrite: {to: new/a.txt}"})
+    editor.ask("promptc/run", {"spec": "make"})
+    creation, change = editor.edits[0].edit.document_changes
+    assert (creation.kind, change.edits[0].new_text) == ("create", "fresh\n")
+    assert not (folder.root / "new").exists()
+
+
+def test_no_edit_is_offered_for_a_file_that_changed_during_the_run(folder, model, editor):
+    folder.write({"fix.genai.yaml": "prompt: '{{ read(\"a.txt\") }}'\nwrite: {to: a.txt}", "a.txt": "old\n"})
+    model.replies = lambda _: folder.write({"a.txt": "theirs\n"}) or "ours"
+    assert "changed since it was read" in editor.ask("promptc/run", {"spec": "fix"})["error"]
+    assert editor.edits == []
+
+
+def test_a_fault_goes_when_the_file_that_was_missing_appears(folder, editor):
+    assert "unknown tool 'helper'" in editor.type("tools: helper\nprompt: Hi")[0].message
+    folder.write({"helper.genai.yaml": "text: Hi"})
+    event = types.FileEvent((folder.root / "helper.genai.yaml").as_uri(), types.FileChangeType.Created)
+    editor.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
+    editor.until(lambda: not editor.diagnostics[(folder.root / "s.genai.yaml").as_uri()].diagnostics)
