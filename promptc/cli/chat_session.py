@@ -105,7 +105,8 @@ class ChatSession:
             plan = plan_turn(replace(turn, spec=self.spec), project, self.model)
         result = self._run(plan)
         if result.finish_reason == "skipped":
-            show_note(f"{plan.id} was skipped: its condition is false")
+            if not result.skip_reason:
+                show_note(f"{plan.id} was skipped: its condition is false")
             return
         self.history += [{"role": "user", "content": turn.question}, {"role": "assistant", "content": result.text}]
         if result.annotations:

@@ -49,6 +49,7 @@ def run_command(
     """Run a spec or a saved plan."""
     import asyncio
 
+    from promptc.cli.signals import ending_like_ctrl_c
     from promptc.cli.trace import Trace, trace_markdown
     from promptc.compiler.results import to_json
     from promptc.executor.execute import execute
@@ -85,7 +86,7 @@ def run_command(
     failure: PromptcError | None = None
     try:
         # Whatever a spec's own Python prints is not the result.
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), ending_like_ctrl_c():
             result = asyncio.run(execute(plan, options, project))
     except IncompleteError as error:
         result, failure = error.result, error
@@ -98,9 +99,11 @@ def run_command(
         save("trace.md", trace_markdown(trace.events or ()))
 
     save("answer.md", result.text)
-    if result.finish_reason == "skipped" and not quiet:
+    if result.finish_reason == "skipped" and not result.skip_reason and not quiet:
         show_note(f"{plan.id} was skipped: its condition is false")
-    if not as_json and not trace.streamed and result.finish_reason != "skipped":
+    streamed = trace.streamed and result.finish_reason != "tool_calls"
+    answered = result.finish_reason != "skipped" and (result.text or not failure)
+    if not as_json and not streamed and answered:
         show_result(_extracted(result, extract) if extract else result.text)
     if cache and not failure:
         cache.keep()

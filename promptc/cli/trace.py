@@ -21,7 +21,7 @@ def event_line(event: Event) -> str:
     if event.usage:
         facts += [money(event.usage.cost) if event.usage.calls else "kept answer"]
     if event.total is not None:
-        facts += [f"{event.total:,} items"]
+        facts += [f"{event.total:,} item{'' if event.total == 1 else 's'}"]
     if event.error:
         facts += ["failed" if event.kind == "model" else "failed: " + event.error.partition("\n")[0][:200]]
     return " · ".join(facts)

@@ -1,11 +1,12 @@
 """Finds the faults that involve more than one file: unknown ids, aliases, Python functions and circles of calls."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from promptc.compiler.scope import Project
-from promptc.compiler.toolset import python_signature, resolve_tools
+from promptc.compiler.toolset import inline_tool, python_signature, resolve_tools
 from promptc.compiler.variables import spec_parameters
 from promptc.errors import Fault, InputError, Position, Source, suggest
 from promptc.models.aliases import resolve_model
@@ -28,6 +29,13 @@ def load_spec(path: Path, project: Project, source: Source | None = None) -> Spe
 
 def _order(position: Position | None, own: str) -> tuple[bool, str, int, int]:
     return (position.path != own, position.path, position.line, position.column) if position else (True, "", 0, 0)
+
+
+def _unknown_arguments(task: Task, target: Reference, known: Collection[str]) -> Iterator[Fault]:
+    for name in task.arguments or ():
+        if name not in known:
+            hint = suggest(name, known) or (f"it takes: {', '.join(known)}" if known else "")
+            yield Fault(f"{target.id} takes no '{name}'", target.position, hint)
 
 
 class _Linker:
@@ -70,17 +78,22 @@ class _Linker:
             if isinstance(action, Each):
                 yield from self.task_faults(action.task, chain)
             elif isinstance(action, Python) and not action.built_in:
-                python_signature(action, chain[-1], self.project)
+                takes = python_signature(action, chain[-1], self.project).parameters
+                if not takes["additionalProperties"]:
+                    yield from _unknown_arguments(task, action.target, takes["properties"])
+            elif isinstance(action, Call) and action.tool:
+                # A fault of the tool itself is reported where it is declared.
+                with suppress(InputError):
+                    tool = inline_tool(action.tool, chain[-1], self.project)
+                    yield from _unknown_arguments(task, action.target, tool.parameters)
             elif isinstance(action, Call):
                 target = action.target
                 callee = self.project.library.get(target.id, "spec or tool", target.position)
                 if any(caller.path == callee.path for caller in chain):
                     circle = " -> ".join(spec.id for spec in (*chain, callee))
                     yield Fault(f"specs call each other in a circle: {circle}", target.position)
-                known = [*spec_parameters(callee), "files"]
-                for name in task.arguments or ():
-                    if name not in known and "*" not in callee.task.uses:
-                        yield Fault(f"{callee.id} takes no '{name}'", target.position, suggest(name, known))
+                if "*" not in callee.task.uses:
+                    yield from _unknown_arguments(task, target, [*spec_parameters(callee), "files"])
                 yield from self.spec_faults(callee, chain)
         except InputError as error:
             yield from error.faults

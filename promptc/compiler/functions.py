@@ -146,8 +146,10 @@ def chunk(value: Any, tokens: int | None = None, repeat: str | None = None) -> A
 
 
 def skip(reason: object) -> Skip:
-    CURRENT.get().notes.append(str(reason))
-    return Skip()
+    skipped = Skip()
+    skipped.reason = str(reason)
+    CURRENT.get().notes.append(skipped.reason)
+    return skipped
 
 
 def pages(file: str | File | list[File]) -> list[Page]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from promptc.compiler.answer_text import AnswerText
+from promptc.spec.flow import RESULT_FIELDS
 
 
 @dataclass(frozen=True)
 class StepResult:
-    TEMPLATE_FIELDS: ClassVar = frozenset({"text", "data", "bare", "skipped", "item"})
+    TEMPLATE_FIELDS: ClassVar = RESULT_FIELDS
 
     text: str = ""
     data: Any = None
@@ -30,12 +31,17 @@ class StepResult:
     def bare(self) -> str:
         return AnswerText(self.text).bare
 
+    def __bool__(self) -> bool:
+        return bool(self.text.strip() if self.data is None else self.data)
+
     def __str__(self) -> str:
         return self.text
 
 
 class Skip(list[Any]):
     """What `skip` gives: false to `if`, and to `each` a reason to be skipped rather than to give no results."""
+
+    reason = ""
 
 
 class EachResult(list[StepResult]):
@@ -50,6 +56,10 @@ class EachResult(list[StepResult]):
     @property
     def data(self) -> list[Any]:
         return [result.text if result.data is None else result.data for result in self if not result.skipped]
+
+    @property
+    def bare(self) -> str:
+        return "\n\n".join(result.bare for result in self if not result.skipped)
 
     def __str__(self) -> str:
         return self.text

@@ -5,13 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from promptc.compiler.prompt import compile_prompt
-from promptc.compiler.render import UndefinedVariablesError, evaluate, render_text
+from promptc.compiler.render import UndefinedVariablesError, evaluate, missing_variables, render_text
 from promptc.compiler.results import Placeholder, Skip, StepResult
 from promptc.compiler.scope import Scope
 from promptc.compiler.state import Rendering
-from promptc.compiler.variables import bind_spec
+from promptc.compiler.toolset import inline_tool, tool_scope
+from promptc.compiler.variables import bind_spec, fit_arguments
 from promptc.errors import InputError
 from promptc.plan import Plan
+from promptc.spec.flow import tool_uses, write_uses
 from promptc.spec.model import Call, Each, NameUse, Prompt, Python, Run, Spec, Task, Text
 from promptc.workspace import File
 
@@ -29,28 +31,41 @@ def compile_task(task: Task, scope: Scope, /, **fields: Any) -> Plan:
         if task.condition and index == task.condition_after:
             if _waits(task.condition.uses, scope):
                 scope = scope._replace(unsettled=True)
-            elif not holds(task, scope, notes.append):
-                return Plan(action="skip", notes=tuple(dict.fromkeys(notes)), **fields)
+            elif (reason := skip_reason(task, scope, notes.append)) is not None:
+                return Plan(action="skip", text=reason, notes=tuple(dict.fromkeys(notes)), **fields)
         if index < len(task.steps):
             step = task.steps[index]
             steps.append(compile_task(step, scope.for_step()))
             known = _known_result(steps[-1])
-            scope = scope.with_value(step.id, known or Placeholder(step.id))._replace(
-                awaited=scope.awaited - {step.id} if known else scope.awaited | {step.id},
+            scope = scope.with_value(step.id, Placeholder(step.id) if known is None else known)._replace(
+                awaited=scope.awaited | {step.id} if known is None else scope.awaited - {step.id},
                 unsettled=scope.unsettled or _may_change_files(steps[-1]),
             )
+    if task.write or task.tools:
+        _require_later_variables(task, scope)
     action = _preview(task, scope) if _waits(task.action_uses, scope) else compile_action(task, scope)
     if notes:
         fields["notes"] = tuple(dict.fromkeys((*notes, *action.get("notes", ()))))
     return Plan(steps=tuple(steps), writes=task.write is not None, **(action | fields))
 
 
-def holds(task: Task, scope: Scope, on_note: Callable[[str], None]) -> bool:
+def skip_reason(task: Task, scope: Scope, on_note: Callable[[str], None]) -> str | None:
+    """None if the task's condition holds. Otherwise what it gave to `skip`, which may be nothing."""
     rendering = Rendering(scope)
     value = evaluate(task.condition, rendering)
     for note in rendering.notes:
         on_note(note)
-    return bool(value)
+    return None if value else value.reason if isinstance(value, Skip) else ""
+
+
+def _require_later_variables(task: Task, scope: Scope) -> None:
+    """A tool or a `write` is rendered only once a model has been paid."""
+    uses = write_uses(task)
+    for tool in task.tools:
+        if isinstance(tool, Task) and (tool.parameters is not None or not isinstance(tool.action, Call | Python)):
+            uses |= tool_uses(tool)
+    if faults := missing_variables(uses, scope.variables):
+        raise UndefinedVariablesError(faults)
 
 
 def _known_result(plan: Plan) -> StepResult | None:
@@ -89,7 +104,7 @@ def compile_action(task: Task, scope: Scope) -> dict[str, Any]:
             fields |= {"text": target.id, "live": arguments_of(task, rendering)}
         case Call(target):
             callee, inner = enter_call(action, task, rendering)
-            fields |= {"text": target.id, "items": (compile_task(callee.task, inner),)}
+            fields |= {"text": target.id, "items": (compile_task(callee, inner),)}
         case Each():
             items = items_of(action, task, rendering)
             fields |= {"live": items, "items": _compile_items(action.task, items, scope)}
@@ -101,11 +116,15 @@ def arguments_of(task: Task, rendering: Rendering) -> dict[str, Any]:
     return {**passed, **evaluate(dict(task.arguments or {}), rendering)}
 
 
-def enter_call(action: Call, task: Task, rendering: Rendering) -> tuple[Spec, Scope]:
+def enter_call(action: Call, task: Task, rendering: Rendering) -> tuple[Task, Scope]:
     scope, target = rendering.scope, action.target
-    callee = scope.project.library.get(target.id, "spec or tool", target.position)
     try:
-        return callee, enter_spec(callee, arguments_of(task, rendering), scope)
+        if action.tool:
+            tool = inline_tool(action.tool, scope.spec, scope.project)
+            given = {name: value for name, value in arguments_of(task, rendering).items() if name in tool.parameters}
+            return tool.task, tool_scope(tool, scope, fit_arguments(tool.parameters, given))
+        callee = scope.project.library.get(target.id, "spec or tool", target.position)
+        return callee.task, enter_spec(callee, arguments_of(task, rendering), scope)
     except UndefinedVariablesError:
         raise
     except InputError as error:

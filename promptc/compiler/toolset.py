@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from promptc.compiler.scope import Project
-from promptc.compiler.variables import spec_parameters
+from promptc.compiler.scope import Project, Scope
+from promptc.compiler.variables import as_variables, defaults, spec_parameters
 from promptc.documents.reader import read_source
 from promptc.errors import Fault, InputError
 from promptc.request import ToolSchema
@@ -40,7 +40,7 @@ def resolve_tools(entries: Iterable[tuple[ToolEntry, Spec]], project: Project) -
             servers.append(entry)
             continue
         try:
-            tool = _from_spec(entry, project) if isinstance(entry, Reference) else _inline(entry, spec, project)
+            tool = _from_spec(entry, project) if isinstance(entry, Reference) else inline_tool(entry, spec, project)
         except InputError as error:
             faults += error.faults
             continue
@@ -49,6 +49,13 @@ def resolve_tools(entries: Iterable[tuple[ToolEntry, Spec]], project: Project) -
     if faults:
         raise InputError(faults)
     return tools, servers
+
+
+def tool_scope(tool: Tool, scope: Scope, arguments: Mapping[str, Any]) -> Scope:
+    """The scope of a tool that a spec declares: its arguments, over that spec's variables."""
+    around = scope.variables if tool.spec is scope.spec else defaults(tool.spec.task.parameters or {})
+    given = defaults(tool.parameters) | dict(arguments)
+    return scope._replace(spec=tool.spec, variables={**around, **as_variables(tool.parameters, given)}, arguments=given)
 
 
 def python_file(action: Python, spec: Spec, project: Project) -> Path:
@@ -85,9 +92,9 @@ def _from_spec(reference: Reference, project: Project) -> Tool:
     return Tool(_schema(name, spec.task.description or spec.title, parameters, spec.task), parameters, spec.task, spec)
 
 
-def _inline(task: Task, spec: Spec, project: Project) -> Tool:
+def inline_tool(task: Task, spec: Spec, project: Project) -> Tool:
     parameters, description = task.parameters, task.description
-    if isinstance(task.action, Call):
+    if isinstance(task.action, Call) and not task.action.tool:
         callee = _from_spec(task.action.target, project)
         implied, description = callee.parameters, description or callee.schema.description
     elif isinstance(task.action, Python) and not task.action.built_in:

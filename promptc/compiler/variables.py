@@ -63,6 +63,15 @@ def bind_spec(spec: Spec, given: Mapping[str, Any], extra: Mapping[str, Any]) ->
     return Bound(values | as_variables(declared, arguments), arguments, notes)
 
 
+def fit_arguments(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
+    """A tool's arguments as the types that it declares."""
+    faults = [Fault(f"no value for '{name}'") for name, one in parameters.items() if one.required and name not in given]
+    arguments = _fit(parameters, given, given, faults)
+    if faults:
+        raise InputError(faults)
+    return arguments
+
+
 def _rule_faults(spec: Spec, arguments: Mapping[str, Any]) -> list[Fault]:
     from promptc.answers.data import schema_faults
 

@@ -5,8 +5,7 @@ from typing import Any
 from promptc.compiler.results import to_json
 from promptc.compiler.scope import Scope
 from promptc.compiler.tasks import enter_spec
-from promptc.compiler.toolset import Tool
-from promptc.compiler.variables import as_variables, defaults
+from promptc.compiler.toolset import Tool, tool_scope
 from promptc.errors import PromptcError, RunError
 from promptc.executor.options import HaltError
 from promptc.executor.outcome import RunTask
@@ -18,7 +17,10 @@ _NOTHING = "NOTHING"
 
 
 async def run_tool(run_task: RunTask, tool: Tool, scope: Scope, arguments: dict[str, Any], place: Place) -> str:
-    inner = _tool_scope(tool, scope._replace(in_tool=True, recalled=""), arguments)
+    scope = scope._replace(in_tool=True, recalled="")
+    inner = (
+        enter_spec(tool.spec, arguments, scope) if tool.task is tool.spec.task else tool_scope(tool, scope, arguments)
+    )
     is_agent = isinstance(tool.task.action, Prompt) and bool(tool.task.tools)
     question = arguments["query"] if list(arguments) == ["query"] else to_json(arguments)
     if is_agent and place.run.memory:
@@ -29,14 +31,6 @@ async def run_tool(run_task: RunTask, tool: Tool, scope: Scope, arguments: dict[
     if is_agent:
         place.run.memory.append({"agent": tool.schema.name, "question": question, "answer": outcome.text})
     return "(skipped: its condition is false)" if outcome.result.skipped else outcome.text
-
-
-def _tool_scope(tool: Tool, scope: Scope, arguments: dict[str, Any]) -> Scope:
-    if tool.task is tool.spec.task:
-        return enter_spec(tool.spec, arguments, scope)
-    around = scope.variables if tool.spec is scope.spec else defaults(tool.spec.task.parameters or {})
-    given = defaults(tool.parameters) | arguments
-    return scope._replace(spec=tool.spec, variables={**around, **as_variables(tool.parameters, given)}, arguments=given)
 
 
 async def _recall(run_task: RunTask, question: str, scope: Scope, place: Place) -> str:

@@ -1,5 +1,7 @@
 """Plan to Result."""
 
+from dataclasses import replace
+
 from promptc.compiler.program import Program
 from promptc.compiler.results import StepResult
 from promptc.compiler.scope import Project, Scope
@@ -37,14 +39,14 @@ async def execute(plan: Plan, options: RunOptions, project: Project | None = Non
         elif plan.request:
             outcome = await run_prompt(plan, place, None, None, run_task)
         else:
-            outcome = Outcome(StepResult(skipped=True))
+            outcome = Outcome(StepResult(skipped=True), skip_reason=plan.text)
     except IncompleteError as error:
         error.result = result(error.text, error.data, "incomplete")
         raise
     finally:
         await run.resources.close()
     reason = "skipped" if outcome.result.skipped else "tool_calls" if outcome.for_caller else "stop"
-    return result(outcome.text, outcome.result.data, reason)
+    return replace(result(outcome.text, outcome.result.data, reason), skip_reason=outcome.skip_reason)
 
 
 def _restore(origin: Origin | None, project: Project) -> Scope:

@@ -11,12 +11,14 @@ import traceback
 import typing
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from dataclasses import fields, is_dataclass
+from enum import Enum
 from functools import lru_cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from promptc.compiler.results import to_json
+from promptc.compiler.results import EachResult, to_json
 from promptc.compiler.scope import Scope
 from promptc.compiler.toolset import python_file
 from promptc.errors import PromptcError, RunError
@@ -46,12 +48,28 @@ async def call_function(function: Callable[..., Any], arguments: Mapping[str, An
         value = await (
             function(**typed) if inspect.iscoroutinefunction(function) else _in_thread(partial(function, **typed))
         )
-        return value if raw or isinstance(value, str) else json.loads(to_json(value))
+        return value if raw or isinstance(value, str) else _as_data(value)
     except PromptcError:
         raise
     except (Exception, SystemExit) as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
-        raise RunError(f"{type(error).__name__}: {error} ({Path(frame.filename).name}:{frame.lineno})") from None
+        where = "" if frame.filename == __file__ else f" ({Path(frame.filename).name}:{frame.lineno})"
+        raise RunError(f"{type(error).__name__}: {error}{where}") from None
+
+
+def _as_data(value: Any) -> Any:
+    """JSON has no NaN and no infinity."""
+    return json.loads(json.dumps(value, default=_plain), parse_constant=lambda _: None)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Enum):
+        return value.value
+    if is_dataclass(value) and not hasattr(value, "TEMPLATE_FIELDS"):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    # Pydantic's models, and NumPy's arrays and numbers.
+    convert = getattr(value, "model_dump", None) or getattr(value, "tolist", None)
+    return convert() if convert else json.loads(to_json(value))
 
 
 def _in_thread(work: Callable[[], Any]) -> "asyncio.Future[Any]":
@@ -89,18 +107,21 @@ def _module(path: Path, _modified: int) -> ModuleType:
 
 
 def _typed(function: Callable[..., Any], arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """JSON data as the enums, dataclasses, dates and paths that the function's annotations ask for."""
+    """The arguments as the text, whole numbers, enums, dataclasses, dates and paths that the annotations ask for."""
     try:
         hints = typing.get_type_hints(function) if arguments and inspect.isfunction(function) else {}
     except NameError:
         hints = {}
     typed = dict(arguments)
     for name in typed.keys() & hints.keys():
-        if hints[name] not in _PLAIN and isinstance(typed[name], str | int | list | dict):
+        hint, value = hints[name], typed[name]
+        if hint is str and (hasattr(value, "TEMPLATE_FIELDS") or isinstance(value, EachResult)):
+            typed[name] = str(value)
+        elif (hint not in _PLAIN and value is not None) or (hint is int and isinstance(value, float)):
             from pydantic import PydanticUserError, TypeAdapter
 
             try:
-                typed[name] = TypeAdapter(hints[name]).validate_python(typed[name])
+                typed[name] = TypeAdapter(hint).validate_python(json.loads(to_json(value)))
             except PydanticUserError:
                 continue
     return typed

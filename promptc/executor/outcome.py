@@ -17,6 +17,7 @@ class Outcome:
     structured: bool = False
     """The results of `each` are data, so as one text they are one JSON list."""
     for_caller: bool = False
+    skip_reason: str = ""
 
     @property
     def text(self) -> str:

@@ -26,6 +26,8 @@ class Result:
     tool_calls: tuple[dict[str, Any], ...] = ()
     """Every call that a model made, with `name` and `arguments`."""
     workspace: Workspace | None = field(default=None, repr=False, compare=False)
+    skip_reason: str = ""
+    """What a skipped spec gave to `skip`. It has been reported as a note."""
 
     @cached_property
     def annotations(self) -> list["Annotation"]:

@@ -1,14 +1,16 @@
 """Runs a task: its steps, its condition, its action and its write. A spec, a step and a tool all come here."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from promptc.compiler.results import EachResult, Skip, StepResult, to_json
 from promptc.compiler.scope import Scope
 from promptc.compiler.state import Rendering
-from promptc.compiler.tasks import arguments_of, compile_action, enter_call, holds, item_label, items_of
-from promptc.errors import Fault, InputError, PromptcError
+from promptc.compiler.tasks import arguments_of, compile_action, enter_call, item_label, items_of, skip_reason
+from promptc.errors import Fault, InputError, PromptcError, RunError
 from promptc.executor.conversation import all_of
 from promptc.executor.options import HaltError
 from promptc.executor.outcome import Outcome
@@ -19,7 +21,7 @@ from promptc.executor.writes import propose_write
 from promptc.plan import Plan
 from promptc.spec.model import Call, Each, Prompt, Python, Run, Task, Text
 
-_SKIPPED = Outcome(StepResult(skipped=True))
+_SKIPPED = StepResult(skipped=True)
 
 
 async def run_task(task: Task, scope: Scope, plan: Plan | None, place: Place) -> Outcome:
@@ -29,20 +31,27 @@ async def run_task(task: Task, scope: Scope, plan: Plan | None, place: Place) ->
     if plan and plan.action == "skip":
         for note in plan.notes:
             place.note(note)
-        return _SKIPPED
+        return Outcome(_SKIPPED, skip_reason=plan.text)
     scope = scope.enter(task)
     outcome = Outcome(StepResult())
     for index in range(len(task.steps) + 1):
-        if task.condition and index == task.condition_after and not holds(task, scope, place.note):
-            return _SKIPPED
+        tested = task.condition and index == task.condition_after
+        if tested and (reason := skip_reason(task, scope, place.note)) is not None:
+            return Outcome(_SKIPPED, skip_reason=reason)
         if index < len(task.steps):
             step = task.steps[index]
             own = plan and plan.steps[index]
             if own and own.action == "skip":
                 outcome = await run_task(step, scope, own, place)
             else:
-                with place.span("step", step.id) as (inside, _):
-                    outcome = await run_task(step, scope.for_step(), own, inside)
+                try:
+                    with place.span("step", step.id) as (inside, _):
+                        outcome = await run_task(step, scope.for_step(), own, inside)
+                except IncompleteError as error:
+                    if task.action or step is not task.steps[-1]:
+                        # What its finished items gave is not this task's result.
+                        error.text, error.data = "", None
+                    raise
             scope = scope.with_value(step.id, outcome.result)
     if task.action:
         if plan is None or plan.pending:
@@ -67,17 +76,21 @@ async def _act(task: Task, scope: Scope, plan: Plan, place: Place) -> Outcome:
         case Run():
             from promptc.executor.commands import run_command
 
-            text = await place.outside(
-                "run", {"argv": list(plan.argv)}, lambda: run_command(plan.argv, place.workspace.root)
-            )
-            return _from_outside(text, f"the output of {plan.argv[0]}", place, parse=True)
+            subject, command = f"the output of {plan.argv[0]}", partial(run_command, plan.argv, place.workspace.root)
+            with _scrubbed_errors(subject, place):
+                text = await place.outside("run", {"argv": list(plan.argv)}, command)
+            return _from_outside(text, subject, place, parse=True)
         case Python():
             from promptc.executor.functions import call_python
 
             given = arguments_of(task, Rendering(scope)) if plan.live is None else plan.live
-            earlier = len(place.shown)
-            value = await place.outside(f"python {plan.text}", given, lambda: call_python(action, given, scope, place))
-            outcome = _from_outside(value, f"the result of {action.function}", place)
+            earlier, subject = len(place.shown), f"the result of {action.function}"
+            function = partial(call_python, action, given, scope, place)
+            with nullcontext() if action.built_in else _scrubbed_errors(subject, place):
+                value = await place.outside(f"python {plan.text}", given, function)
+            outcome = _from_outside(value, subject, place)
+            if isinstance(value, str) and not action.built_in:
+                outcome = Outcome(replace(outcome.result, data=outcome.result.text))
             if isinstance(value, str) and outcome.result.text != value:
                 place.shown[earlier:] = [replace(file, whole=False) for file in place.shown[earlier:]]
             if not scope.in_tool:
@@ -85,9 +98,22 @@ async def _act(task: Task, scope: Scope, plan: Plan, place: Place) -> Outcome:
             return outcome
         case Call():
             callee, inner = enter_call(action, task, Rendering(scope))
-            return await run_task(callee.task, inner, plan.items[0], place)
+            return await run_task(callee, inner, plan.items[0], place)
     assert isinstance(action, Each)
     return await _run_each(action, task, scope, plan, place)
+
+
+@contextmanager
+def _scrubbed_errors(subject: str, place: Place) -> Iterator[None]:
+    """A program that fails may print a credential, as its output may."""
+    from promptc.executor.toolbox import without_secrets
+
+    try:
+        yield
+    except RunError as error:
+        if (clean := without_secrets(str(error), subject, place)) == str(error):
+            raise
+        raise type(error)(clean) from None
 
 
 def _from_outside(value: Any, subject: str, place: Place, parse: bool = False) -> Outcome:
@@ -107,7 +133,7 @@ async def _run_each(action: Each, task: Task, scope: Scope, plan: Plan, place: P
     if [item_label(item, index) for index, item in enumerate(items)] != [item.id for item in plan.items]:
         raise InputError(f"the items of {task.id} have changed since this plan was compiled", hint="compile it again")
     if isinstance(items, Skip):
-        return _SKIPPED
+        return Outcome(_SKIPPED, skip_reason=items.reason)
     finished: dict[int, tuple[StepResult, Place]] = {}
     failed: dict[int, Fault] = {}
     halted: list[HaltError] = []
@@ -134,7 +160,8 @@ async def _run_each(action: Each, task: Task, scope: Scope, plan: Plan, place: P
         results.append(finished[index][0])
         place.effects.extend(finished[index][1].effects)
     kept = [result for result in results if not result.skipped]
-    structured = action.task.schema is not None or (bool(kept) and all(result.data is not None for result in kept))
+    all_data = bool(kept) and not any(isinstance(result.data, str | None) for result in kept)
+    structured = action.task.schema is not None or all_data
     if halted and scope.in_tool:
         raise halted[0]
     if failed or halted:

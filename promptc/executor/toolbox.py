@@ -12,7 +12,7 @@ from promptc.compiler.scope import Scope
 from promptc.compiler.setup import Setup
 from promptc.compiler.tokens import cut_text
 from promptc.compiler.toolset import Server, Tool, without_arguments
-from promptc.errors import InputError, PromptcError, RunError, suggest
+from promptc.errors import Fault, InputError, PromptcError, RunError, suggest
 from promptc.executor.functions import call_function
 from promptc.executor.options import HaltError
 from promptc.executor.run import Place
@@ -116,7 +116,7 @@ class Toolbox:
             except HaltError:
                 raise
             except PromptcError as error:
-                text, shown = f"Error: {error}", []
+                text, shown = "Error: " + "\n".join(map(_for_model, error.faults)), []
                 detail["error"] = place.settings.scrub(error.faults[0].message)
             sent = cut_text(without_secrets(text, f"the result of {call.name}", place), self.cap, self.encoding)[0]
             detail["result"] = sent
@@ -167,6 +167,11 @@ def without_secrets(text: str, subject: str, place: Place) -> str:
         if lines:
             place.note(f"a credential was redacted in {subject}, on line {', '.join(map(str, lines[:10]))}")
     return text
+
+
+def _for_model(fault: Fault) -> str:
+    """The source of a built-in tool says nothing about what was wrong with a call."""
+    return str(replace(fault, position=None) if fault.position and fault.position.path.startswith("<") else fault)
 
 
 async def _call_bound(function: Callable[..., Any], arguments: dict[str, Any], _: Place) -> Any:

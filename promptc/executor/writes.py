@@ -7,11 +7,12 @@ from promptc.compiler.answer_text import AnswerText
 from promptc.compiler.render import evaluate, render_text
 from promptc.compiler.scope import Scope
 from promptc.compiler.state import Rendering
-from promptc.errors import InputError
+from promptc.errors import InputError, RefusedError
 from promptc.executor.effects import Effect
 from promptc.executor.outcome import Outcome
 from promptc.executor.run import Place
 from promptc.spec import model
+from promptc.spec.templates import uses_in
 from promptc.workspace import File, Match
 
 
@@ -24,6 +25,9 @@ def propose_write(write: model.Write, task: model.Task, outcome: Outcome, scope:
     rendering = Rendering(scope._replace(variables=variables))
     target = evaluate(write.to, rendering)
     value = evaluate(write.text, rendering) if write.text else outcome.text
+    if value is None:
+        hint = "'data' is empty without a schema; use 'text'"
+        raise InputError("'text' gives nothing to write", task.position, hint)
     text = to_json(value, 2) if type(value) in (dict, list) else str(value)
     check = tuple(render_text(item, rendering) for item in write.check)
     if check[:1] == ("python",) and not shutil.which("python"):
@@ -34,9 +38,18 @@ def propose_write(write: model.Write, task: model.Task, outcome: Outcome, scope:
     elif isinstance(target, Match):
         edit = Write(target.path, text, target, check)
     elif isinstance(target, File | str) and (path := target.path if isinstance(target, File) else target.strip()):
+        if not text.strip() and (write.text is None or uses_in(write.text)) and _has_content(path, place):
+            raise RefusedError(f"{path}: would be emptied, as {task.id} gave no text")
         # Answers come without their last line end, which a text file should have.
         edit = Write(path, text if text.endswith("\n") or not text else f"{text}\n", None, check)
     else:
         raise InputError("'to' must give a path, a file or a grep match", write.to.position(1))
     seen = {file.path: file for file in rendering.seen(None)} | dict(outcome.seen)
     place.effects.append(Effect(edit, scope.edits, task.file_schemas, seen))
+
+
+def _has_content(path: str, place: Place) -> bool:
+    try:
+        return bool(place.workspace.read(path).content.strip())
+    except InputError:
+        return False

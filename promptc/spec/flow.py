@@ -6,8 +6,10 @@ from typing import Any
 
 from promptc.errors import Fault, suggest
 from promptc.spec.analysis import BUILT_IN_NAMES
-from promptc.spec.model import Each, NameUse, Task
+from promptc.spec.model import Call, Each, NameUse, Task
 from promptc.spec.templates import uses_in
+
+RESULT_FIELDS = frozenset({"text", "data", "bare", "skipped", "item"})
 
 
 def arrange(task: Task, each: Any) -> Task:
@@ -15,6 +17,8 @@ def arrange(task: Task, each: Any) -> Task:
 
     Steps run once, up to the first that reads `item`. From there on they run for each item.
     """
+    if own := {tool.id: tool for tool in task.tools if isinstance(tool, Task) and (tool.action or tool.steps)}:
+        task = _link(task, own)
     if each is None:
         return _settle(task)
     shared = next((n for n, step in enumerate(task.steps) if "item" in step.uses), len(task.steps))
@@ -36,6 +40,25 @@ def arrange(task: Task, each: Any) -> Task:
     return _settle(outer)
 
 
+def _link(task: Task, tools: Mapping[str, Task]) -> Task:
+    """Points the calls in a task and its steps to these tools. Calls inside tools are left, so none can circle."""
+    action, uses = task.action, task.action_uses
+    if isinstance(action, Each):
+        action = replace(action, task=_link(action.task, tools))
+    elif isinstance(action, Call) and action.tool is None and (tool := tools.get(action.target.id)):
+        action, uses = replace(action, tool=tool), tool_uses(tool) | dict(uses)
+    return _settle(replace(task, action=action, action_uses=uses, steps=tuple(_link(s, tools) for s in task.steps)))
+
+
+def tool_uses(tool: Task) -> dict[str, NameUse]:
+    """The names that a tool reads from the task around it."""
+    return _without(tool.uses, *tool.parameters or ())
+
+
+def write_uses(task: Task) -> dict[str, NameUse]:
+    return _without(uses_in(task.write.to, task.write.text, task.write.check), "text", "data") if task.write else {}
+
+
 def _settle(task: Task) -> Task:
     condition = uses_in(task.condition)
     after = max((n + 1 for n, step in enumerate(task.steps) if step.id in condition), default=0)
@@ -47,11 +70,10 @@ def _settle(task: Task) -> Task:
 
 def _inner_uses(task: Task) -> dict[str, NameUse]:
     uses = _without(task.action.task.uses, "item") if isinstance(task.action, Each) else {}
-    if task.write:
-        uses |= _without(uses_in(task.write.to, task.write.text, task.write.check), "text", "data")
+    uses |= write_uses(task)
     for tool in task.tools:
         if isinstance(tool, Task):
-            uses |= _without(tool.uses, *tool.parameters or ())
+            uses |= tool_uses(tool)
     return uses
 
 
@@ -71,6 +93,21 @@ def step_faults(task: Task) -> Iterator[Fault]:
         elif ids and use.attribute in ("text", "data") and not use.guarded:
             hint = suggest(name, ids) or "give a step this id, or declare it in 'parameters'"
             yield Fault(f"unknown step '{name}'", use.position, hint)
+    yield from _field_faults(task, frozenset())
+
+
+def _field_faults(task: Task, earlier: frozenset[str]) -> Iterator[Fault]:
+    """Otherwise a misspelt field would show only once its step had been paid for."""
+    for step in task.steps:
+        yield from _field_faults(step, earlier)
+        earlier |= {step.id}
+    for name, use in {**task.action_uses, **uses_in(task.condition), **write_uses(task)}.items():
+        field = use.attribute
+        if name in earlier and field and not use.guarded and field not in RESULT_FIELDS and not hasattr([], field):
+            hint = suggest(field, RESULT_FIELDS) or f"it has {name}.text and {name}.data"
+            yield Fault(f"the result of step '{name}' has no '{field}'", use.position, hint)
+    if isinstance(task.action, Each):
+        yield from _field_faults(task.action.task, earlier - {"item"})
 
 
 def _step_ids(task: Task) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -9,8 +10,9 @@ from promptc.documents.reader import read_source
 from promptc.errors import Fault, InputError, Position, Source, suggest
 from promptc.settings import Settings
 from promptc.shipped import SPECS
-from promptc.spec.fragments import MAX_SPEC_BYTES
-from promptc.spec.model import Spec
+from promptc.spec.fragments import MAX_SPEC_BYTES, reach
+from promptc.spec.model import Python, Spec
+from promptc.spec.parameters import parameters_of
 from promptc.spec.reader import SUFFIXES, read_spec, spec_id
 from promptc.workspace import Workspace
 
@@ -98,7 +100,26 @@ class Library:
 
     def read(self, path: Path, faults: list[Fault], source: Source | None = None) -> Spec:
         checked = source is None and path.is_relative_to(SPECS)
-        return read_spec(source or self.source(path), path, self.workspace, faults, checked, self.settings)
+        spec = read_spec(source or self.source(path), path, self.workspace, faults, checked, self.settings)
+        return self._with_signature(spec)
+
+    def _with_signature(self, spec: Spec) -> Spec:
+        """A spec that only names a Python function takes that function's parameters, as a tool does."""
+        task, action = spec.task, spec.task.action
+        if not isinstance(action, Python) or action.built_in or task.parameters is not None or task.arguments:
+            return spec
+        from promptc.spec.signatures import read_signature
+
+        try:
+            path = reach(spec.path.parent, self.workspace).resolve(action.module, spec.path.parent)
+            signature = read_signature(self.source(path), action.function)
+        except InputError:
+            # It is reported with the spec's other references.
+            return spec
+        description = task.description or signature.description
+        return replace(
+            spec, task=replace(task, description=description, parameters=parameters_of(signature.parameters))
+        )
 
     def get(self, name: str, kind: str = "spec", position: Position | None = None) -> Spec:
         path = self.locate(name, kind, position)

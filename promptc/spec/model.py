@@ -131,6 +131,8 @@ class Python:
 @dataclass(frozen=True)
 class Call:
     target: Reference
+    tool: "Task | None" = None
+    """The tool of that name that a task around the call declares. Without one, the target is a spec's id."""
 
 
 @dataclass(frozen=True)

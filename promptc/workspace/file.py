@@ -196,12 +196,16 @@ class File:
 class Page:
     """One page of a PDF. A scanned page has no content, but can be rendered as an image."""
 
-    TEMPLATE_FIELDS: ClassVar = frozenset({"number", "content", "path"})
+    TEMPLATE_FIELDS: ClassVar = frozenset({"number", "content", "text", "path"})
 
     number: int
     content: str
     path: str
     file: File = field(repr=False, compare=False)
+
+    @property
+    def text(self) -> str:
+        return self.content
 
     def __str__(self) -> str:
         return self.content

@@ -21,6 +21,15 @@ def test_investigate_compares_the_failed_job_with_the_last_good_run_before_it(gi
     assert not re.search("too old|too new|tidy|other workflow", sent()[0])
 
 
+def test_investigate_needs_the_failed_log_but_not_the_good_one(github, model, cli, sent):
+    github.add_run("2026-01-01T00:00:00Z", {"test": ("success", None)})
+    github.add_run("2026-01-02T00:00:00Z", {"test": ("failure", "lib 2.0 broke")})
+    assert "the log of the good job test was left out" in cli("run investigate").err
+    assert "lib 2.0 broke" in sent()[0]
+    github.add_run("2026-01-03T00:00:00Z", {"test": ("failure", None)})
+    assert "404" in cli("run investigate", code=3).err
+
+
 def test_investigate_takes_a_run_and_needs_no_good_one(github, model, cli, sent):
     assert "no workflow run has failed" in cli("run investigate").err
     run = github.add_run("2026-01-01T00:00:00Z", {"test": ("failure", "first fault")})

@@ -1,11 +1,9 @@
 import asyncio
 import json
 import os
-import shutil
 import socket
 import sys
 import threading
-from pathlib import Path
 
 import pytest
 import uvicorn
@@ -16,16 +14,14 @@ from promptc.spec.model import McpServer
 from promptc.tools.mcp_client import mcp_tools
 from promptc.tools.remote import tool_name
 from tests.support.loopback import Answer, Loopback, redirect
+from tests.support.npm_servers import server_script
 from tests.support.tool_context import Context, write_files
 
 KEY = "mcp-key-for-tests"
 
 
 def npm_server(name, *arguments, **fields):
-    script = Path(__file__).parent / f"node_modules/@modelcontextprotocol/server-{name}/dist/index.js"
-    if not (script.exists() and shutil.which("node")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Node.js, and `npm ci` in tests/tools")
-    return McpServer(name, "node", (str(script), *arguments), **fields)
+    return McpServer(name, "node", (server_script(name), *arguments), **fields)
 
 
 async def tools_of(context, server):

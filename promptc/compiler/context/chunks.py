@@ -14,7 +14,7 @@ _FEWEST_TOKENS = 4
 
 @dataclass(frozen=True)
 class Chunk:
-    TEMPLATE_FIELDS: ClassVar = frozenset({"content", "path", "line", "endLine"})
+    TEMPLATE_FIELDS: ClassVar = frozenset({"content", "text", "path", "line", "endLine"})
 
     content: str
     path: str | None
@@ -23,6 +23,10 @@ class Chunk:
     file: File | None = field(default=None, repr=False, compare=False)
     page: int | None = None
     """The page whose lines `line` counts, for a chunk of a page."""
+
+    @property
+    def text(self) -> str:
+        return self.content
 
     def __str__(self) -> str:
         return self.content

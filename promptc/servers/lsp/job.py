@@ -92,7 +92,7 @@ class Job:
             result = await execute(_with_tools(plan, tools) if tools else plan, options, project)
         except IncompleteError as error:
             result, failure = error.result, error
-        if result.finish_reason == "skipped":
+        if result.finish_reason == "skipped" and not result.skip_reason:
             self.tell({"note": f"{plan.id} was skipped: its condition is false"})
         self.result |= {
             "text": result.text,

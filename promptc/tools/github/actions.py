@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from promptc.errors import InputError, RunError
 from promptc.tools.context import ToolContext
-from promptc.tools.github.client import Json, connect, pick
+from promptc.tools.github.client import GitHubError, Json, connect, pick
 from promptc.tools.transport import segment
 
 _RUN_FIELDS = ("id", "name", "display_title", "workflow_id", "run_number", "event", "status", "conclusion")
@@ -73,12 +73,22 @@ async def get_run_logs(context: ToolContext, run_id: int, jobs: list[str] | None
     if not chosen:
         return f"Run {run_id} ran none of these jobs. It ran: {', '.join(job['name'] for job in ran)}"
     parts = [
-        f"Job {job['name']} ({job['conclusion']}):\n{await get_job_log(context, job['id'], tail)}"
-        for job in chosen[:_MOST_LOGS]
+        f"Job {job['name']} ({job['conclusion']}):\n{await _log_of(context, job, tail)}" for job in chosen[:_MOST_LOGS]
     ]
     if rest := chosen[_MOST_LOGS:]:
         parts.append(f"[jobs left out: {', '.join(job['name'] for job in rest)}]")
     return "\n".join(parts)
+
+
+async def _log_of(context: ToolContext, job: Json, tail: int) -> str:
+    """GitHub deletes old logs. A failure cannot be explained without its own, but a good job's is only a help."""
+    try:
+        return await get_job_log(context, job["id"], tail)
+    except GitHubError as error:
+        if job["conclusion"] != "success" or error.status not in (404, 410):
+            raise
+        context.note(f"the log of the good job {job['name']} was left out: {error}")
+        return "[this log is not available; it may have expired]\n"
 
 
 def _utc(text: str) -> str:

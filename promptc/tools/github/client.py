@@ -77,7 +77,8 @@ class GitHub:
             url = transport.web_url(response.headers["Location"], response.url)
             response = await transport.send(self.http, "GET", url, {}, limit=_LARGEST_DOWNLOAD)
             if not response.is_success:
-                raise RunError(f"{url.host} answered {response.status_code} for GitHub's {path}; it may have expired")
+                message = f"{url.host} answered {response.status_code} for GitHub's {path}; it may have expired"
+                raise GitHubError(message, response.status_code, "")
         return response.content
 
     def _url(self, path: str, query: Json) -> httpx.URL:
