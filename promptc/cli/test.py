@@ -55,6 +55,10 @@ def test_command(
 
     if replay and (record or scripted):
         raise InputError(f"--replay cannot go with {'--record' if record else '--scripted'}")
+    for report in filter(None, (junit, html)):
+        # `--junit poem.genai.yaml` is a spec to test, after an option whose file was forgotten.
+        if report.is_dir() or report.suffix.lower() in (".yaml", ".yml", ".prompty") or junit == html:
+            raise InputError(f"a report cannot be saved as {report}", hint="give each its own .xml or .html file")
     project = Project.open()
     for name in () if replay else filter(None, [*(models or ()), judge]):
         resolve_model(name, project.settings)

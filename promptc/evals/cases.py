@@ -18,6 +18,8 @@ class Check:
     value: Any = None
     negated: bool = False
     options: Mapping[str, Any] = field(default_factory=dict)
+    source: str = ""
+    """The code of a `python` assert."""
 
     def __str__(self) -> str:
         facts = [] if self.value is None else [repr(self.value)]
@@ -37,6 +39,8 @@ class Case:
     checks: tuple[Check, ...] = ()
     faults: tuple[Fault, ...] = ()
     """Why it cannot run."""
+    for_checks: frozenset[str] = frozenset()
+    """The variables that its asserts read, which the spec need not know."""
 
 
 @dataclass(frozen=True)

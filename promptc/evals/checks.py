@@ -1,22 +1,28 @@
 """Holds a run's result to a check."""
 
+import json
+import math
 import re
 import runpy
+import unicodedata
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from promptc.compiler.program import Program
+from promptc.compiler.prompt import message_texts
 from promptc.compiler.results import to_json
 from promptc.compiler.scope import Project
 from promptc.errors import PromptcError, RunError
 from promptc.evals.cases import Case, Check, Verdict
-from promptc.evals.check_reader import python_code
-from promptc.evals.suite import beside
+from promptc.evals.check_reader import python_code, python_file
+from promptc.evals.values import beside
 from promptc.executor.execute import execute
 from promptc.executor.functions import call_function
 from promptc.executor.options import RunOptions
 from promptc.executor.result import Result
+from promptc.plan import Plan
 from promptc.request import Usage
 from promptc.workspace import matches
 
@@ -24,20 +30,21 @@ Finding = tuple[bool, str]
 """Whether a check holds, and what was seen."""
 
 _TEXT: dict[str, Callable[[str, Any], object]] = {
-    "keyword": lambda text, value: value.casefold() in text.casefold(),
-    "forbidden": lambda text, value: value.casefold() not in text.casefold(),
+    "keyword": lambda text, value: _folded(value) in _folded(text),
+    "forbidden": lambda text, value: _folded(value) not in _folded(text),
     "contains": lambda text, value: value in text,
-    "icontains": lambda text, value: value.casefold() in text.casefold(),
+    "icontains": lambda text, value: _folded(value) in _folded(text),
     "contains-all": lambda text, values: all(value in text for value in values),
     "contains-any": lambda text, values: any(value in text for value in values),
-    "starts-with": lambda text, value: text.lstrip().startswith(value) or text.startswith(value),
     "regex": lambda text, value: re.search(value, text),
 }
+_EXACT: dict[str, Callable[[str, str], bool]] = {"equals": str.__eq__, "starts-with": str.startswith}
 
 
 @dataclass
 class Examiner:
     case: Case
+    plan: Plan
     result: Result
     cost: float | None
     seconds: float
@@ -61,8 +68,10 @@ class Examiner:
     async def _finding(self, check: Check) -> Finding:
         result, options = self.result, check.options
         match check.kind:
-            case "equals" if isinstance(check.value, str):
-                return result.text.strip() == check.value.strip(), ""
+            case "equals" | "starts-with" if isinstance(check.value, str):
+                holds = _EXACT[check.kind](result.text, check.value)
+                nearly = not holds and _EXACT[check.kind](result.text.strip(), check.value.strip())
+                return holds, "they differ only in white space at the ends" * nearly
             case "equals" | "is-json":
                 return _json_finding(check, result.text)
             case "cost":
@@ -101,24 +110,44 @@ class Examiner:
     async def _python(self, check: Check) -> Finding:
         def run() -> Any:
             names: dict[str, Any] = {}
-            file = re.fullmatch(r"file://(.+?)(?::(\w+))?", check.value)
-            if file:
-                names = runpy.run_path(str(beside(file[1], self.case.folder, self.project)))
+            if file := python_file(check.value):
+                names = runpy.run_path(str(beside(file[0], self.case.folder, self.project)))
+                if file[1] not in names:
+                    raise RunError(f"{file[0]} has no function '{file[1]}'")
             else:
                 exec(python_code(check.value), names)
-            context = {"vars": self.case.given.get("vars", {}), "toolCalls": list(self.result.tool_calls)}
-            value = names[(file and file[2]) or "get_assert"](self.result.text, self.result.to_json() | context)
+            context = {
+                "vars": dict(self.plan.scope.variables),
+                "prompt": "\n\n".join(message_texts(self.plan.messages)),
+                "test": dict(self.case.given),
+                "toolCalls": list(self.result.tool_calls),
+            }
+            value = names[file[1] if file else "get_assert"](self.result.text, self.result.to_json() | context)
             return True if isinstance(value, re.Match) else value
 
-        match value := await call_function(run, {}, raw=True):
-            case bool():
-                return value, ""
-            case int() | float():
-                least = check.options.get("threshold")
-                return value > 0 if least is None else value >= least, f"its score is {value:g}"
-            case {"pass": bool(passed)}:
-                return passed, str(value.get("reason", ""))
-        raise RunError(f"it gave {value!r:.80}, and not true, false, a score or a mapping with 'pass'")
+        return _python_finding(await call_function(run, {}, raw=True), check.options.get("threshold"))
+
+
+def _folded(text: str) -> str:
+    """An accent is the same whether it is one character or two."""
+    return unicodedata.normalize("NFC", text.casefold())
+
+
+def _python_finding(value: Any, least: float | None) -> Finding:
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value if value.startswith("{") else value.lower())
+    match value:
+        case bool():
+            return value, ""
+        case int() | float() if math.isfinite(value):
+            return value > 0 if least is None else value >= least, f"its score is {value:g}"
+        case {"pass": bool(passed)} | {"pass_": bool(passed)}:
+            reason, score = str(value.get("reason", "")), value.get("score")
+            if least is not None and isinstance(score, int | float) and not score >= least:
+                return False, "; ".join(filter(None, (f"its score is {score:g}", reason)))
+            return passed, reason
+    raise RunError(f"it gave {value!r:.80}, and not true, false, a score or a mapping with 'pass'")
 
 
 def _json_finding(check: Check, text: str) -> Finding:

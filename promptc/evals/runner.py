@@ -64,7 +64,25 @@ def load_subject(path: Path, project: Project, mode: Mode) -> Subject:
     # The spec may name an alias that only the machine which recorded it knows.
     home = pinned_project(project, sessions[0].pins) if mode == "replay" and sessions else project
     program = Program.load(path, home)
-    return Subject(program, read_suite(program.spec, project).cases, sessions)
+    cases = read_suite(program.spec, project).cases
+    return Subject(program, cases, _renamed(sessions, cases) if mode == "replay" else sessions)
+
+
+def _renamed(sessions: list[Session], cases: Sequence[Case]) -> list[Session]:
+    """Tests without a recording take, in order, the recordings without a test.
+
+    A name changes with a test's description, variables or checks. A wrong pair shows as a request that differs.
+    """
+    names = dict.fromkeys(case.name for case in cases if not case.faults)
+    new_names: dict[str | None, dict[str, str]] = {}
+    for model in {session.model for session in sessions}:
+        known = dict.fromkeys(name for session in sessions if session.model == model for name in session.takes)
+        spare, wanting = (name for name in known if name not in names), (name for name in names if name not in known)
+        new_names[model] = dict(zip(spare, wanting, strict=False))
+    return [
+        replace(one, takes={new_names[one.model].get(name, name): takes for name, takes in one.takes.items()})
+        for one in sessions
+    ]
 
 
 def unreadable(path: Path, project: Project, error: InputError) -> Trial:

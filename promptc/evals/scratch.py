@@ -9,7 +9,7 @@ from typing import Any
 from promptc.compiler.scope import Project
 from promptc.errors import InputError
 from promptc.evals.cases import Case
-from promptc.evals.suite import beside
+from promptc.evals.values import beside
 from promptc.workspace import Workspace
 
 _FIRST_COMMIT_TIME = 1_704_067_200

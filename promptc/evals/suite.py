@@ -1,18 +1,19 @@
 """Reads a spec's tests, from the spec itself and from files, and finds their faults."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from promptc.compiler.scope import Project
-from promptc.compiler.variables import spec_parameters
 from promptc.documents.document import Document, Pointer
 from promptc.documents.reader import read_document
 from promptc.documents.validation import validate
-from promptc.errors import Fault, InputError, Position, suggest
+from promptc.errors import Fault, InputError, Position
 from promptc.evals.cases import Case, Check, listed
 from promptc.evals.check_reader import read_assert
+from promptc.evals.values import Values, beside, names_in
 from promptc.spec.model import Spec
 
 _WORDS = {"keywords": "keyword", "forbidden": "forbidden", "rubrics": "rubric", "facts": "fact"}
@@ -42,7 +43,7 @@ def read_suite(spec: Spec, project: Project) -> Suite:
     cases: list[Case] = []
     for pointer, entry in _entries(document.data["tests"], ("tests",)):
         if isinstance(entry, dict):
-            cases.append(_case(entry, document, pointer, folder))
+            cases.append(_case(entry, document, pointer, folder, spec, project))
             continue
         at = document.position(pointer)
         try:
@@ -51,13 +52,6 @@ def read_suite(spec: Spec, project: Project) -> Suite:
             faults = [replace(fault, position=fault.position or at) for fault in error.faults]
             cases.append(Case(entry, at, folder, {}, faults=tuple(faults)))
     return Suite(tuple(_named_apart(cases)))
-
-
-def beside(name: str, folder: Path, project: Project) -> Path:
-    """A file that a test names. It lies in the workspace or, for a spec outside it, under the test's folder."""
-    workspace = project.workspace
-    inside = workspace if folder.is_relative_to(workspace.root) else replace(workspace, root=folder)
-    return inside.resolve(name.removeprefix("file://"), folder)
 
 
 def _entries(value: Any, pointer: Pointer) -> list[tuple[Pointer, Any]]:
@@ -70,7 +64,11 @@ def _file_cases(entry: str, spec: Spec, project: Project) -> list[Case]:
     path = beside(entry, spec.path.parent, project)
     name, suffix = project.library.name(path), path.suffix.lower()
     if suffix in _TABLES:
-        cases = list(_table_cases(path, name, spec))
+        from promptc.evals.table_tests import table_tests
+
+        cases = [_case(test, at, (), path.parent, spec, project) for at, test in table_tests(path, name, spec)]
+        # The columns have been checked, and one row's asserts may be all that reads one.
+        cases = [replace(case, for_checks=frozenset(case.given["vars"])) for case in cases]
     elif suffix in (".yaml", ".yml", ".json"):
         document = _under_tests(read_document(path, name))
         if document.data["tests"] and (faults := validate(document, "spec")):
@@ -78,7 +76,7 @@ def _file_cases(entry: str, spec: Spec, project: Project) -> list[Case]:
         entries = _entries(document.data["tests"] or [], ("tests",))
         if nested := [pointer for pointer, test in entries if not isinstance(test, dict)]:
             raise InputError("a file of tests holds tests, and cannot name other files", document.position(nested[0]))
-        cases = [_case(test, document, pointer, path.parent) for pointer, test in entries]
+        cases = [_case(test, document, pointer, path.parent, spec, project) for pointer, test in entries]
     else:
         raise InputError(f"tests cannot be read from {entry}", hint=f"use .yaml, .json, {', '.join(_TABLES)}")
     if not cases:
@@ -93,35 +91,13 @@ def _under_tests(document: Document) -> Document:
     return Document(document.source, {"tests": document.data}, values, keys)
 
 
-def _table_cases(path: Path, name: str, spec: Spec) -> Iterator[Case]:
-    from promptc.workspace.tables import read_rows
-
-    parameters = {parameter.casefold(): parameter for parameter in spec_parameters(spec)}
-    own = ("description", "files", *_WORDS)
-    for row in read_rows(path, name, [*parameters.values(), *own]):
-        at, test = Position(name, row.line), dict[str, Any](vars={})
-        for column, cell in row.values.items():
-            key = column.strip().casefold()
-            if cell is None or not str(cell).strip():
-                continue
-            if key == "description" and key not in parameters:
-                test[key] = str(cell)
-            elif key in own and (key not in parameters or key == "files"):
-                test[key] = [line.strip() for line in str(cell).splitlines() if line.strip()]
-            elif key in parameters or "*" in spec.task.uses:
-                test["vars"][parameters.get(key, column)] = cell
-            else:
-                known = [*parameters.values(), *own]
-                hint = suggest(column, known) or f"the columns can be: {', '.join(known)}"
-                raise InputError(f"the column '{column}' is neither a variable of {spec.id} nor a check", at, hint)
-        yield _case(test, at, (), path.parent)
-
-
-def _case(test: Mapping[str, Any], where: Document | Position, pointer: Pointer, folder: Path) -> Case:
+def _case(
+    test: Mapping[str, Any], where: Document | Position, pointer: Pointer, folder: Path, spec: Spec, project: Project
+) -> Case:
     def at(inner: Pointer) -> Position:
         return where.position(inner) if isinstance(where, Document) else where
 
-    checks, faults = [], []
+    checks, faults, read = [], [], set[str]()
     for key, kind in _WORDS.items():
         for inner, text in _entries(test.get(key, []), (*pointer, key)):
             checks.append(Check(kind, text))
@@ -129,13 +105,15 @@ def _case(test: Mapping[str, Any], where: Document | Position, pointer: Pointer,
                 faults.append(Fault(f"an entry of '{key}' is empty", at(inner)))
     for inner, entry in _entries(test.get("asserts", []), (*pointer, "asserts")):
         try:
-            checks.append(read_assert(entry))
+            checks.append(read_assert(entry, Values(spec, project, folder, test.get("vars", {}))))
+            texts = [text for text in listed(entry.get("value")) if isinstance(text, str)]
+            read.update(re.findall(r"\w+", checks[-1].source), *map(names_in, texts))
         except InputError as error:
             faults += [replace(fault, position=at(inner)) for fault in error.faults]
     if not checks and not faults:
         hint = "add keywords, forbidden, asserts, rubrics or facts"
         faults.append(Fault("this test has no check, so it could never fail", at(pointer), hint))
-    return Case(_name(test, checks), at(pointer), folder, test, tuple(checks), tuple(faults))
+    return Case(_name(test, checks), at(pointer), folder, test, tuple(checks), tuple(faults), frozenset(read))
 
 
 def _name(test: Mapping[str, Any], checks: list[Check]) -> str:

@@ -108,11 +108,13 @@ async def _examine(
         project = replace(project, git=partial(PinnedGit, tape, project.workspace))
     options = replace(bench.options, recorder=tape if isinstance(tape, Replay) else _Limited(bench.calls, tape))
     program = Program(bench.program.spec, project)
-    plan = program.compile(case.given.get("vars"), _files(case, project), model=blank.model)
+    given = case.given.get("vars", {})
+    own = {name: value for name, value in given.items() if name not in case.for_checks or name in program.parameters}
+    plan = program.compile(own, _files(case, project), model=blank.model, extra_vars=given)
     started = time.perf_counter()
     result = await execute(plan, options)
     usage, seconds = (take.usage, take.seconds) if take else (result.usage, round(time.perf_counter() - started, 3))
-    examiner = Examiner(case, result, usage.cost, seconds, bench.program.project, options, bench.judge, Usage())
+    examiner = Examiner(case, plan, result, usage.cost, seconds, bench.program.project, options, bench.judge, Usage())
     verdicts = tuple([await examiner.verdict(check) for check in case.checks])
     answer, judging = examiner.answer, examiner.judging
     return replace(blank, verdicts=verdicts, answer=answer, usage=usage, seconds=seconds, judging=judging)

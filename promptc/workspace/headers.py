@@ -20,10 +20,10 @@ def find_header(records: Sequence[Record], expected: Collection[str]) -> int:
 
 
 def count_expected(cells: Sequence[str], expected: Collection[str]) -> int:
-    return len({_folded(cell) for cell in cells} & {_folded(name) for name in expected}) if expected else 0
+    return len({folded(cell) for cell in cells} & {folded(name) for name in expected}) if expected else 0
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return re.sub(r"[\s_-]", "", name.casefold())
 
 

@@ -105,3 +105,98 @@ def test_a_faulty_test_is_named_by_test_and_by_check(folder, model, cli, test, c
     out = cli("check", code=2).out
     assert cause in out and "t.genai.yaml:1:" in out
     assert not model.requests
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "answer", "code"),
+    [
+        ("equals", "hi", "hi\n", 1),
+        ("equals", 5, "5", 0),
+        ("equals", 5, "5.0", 1),
+        ("starts-with", "a", " a", 1),
+        ("contains-all", '"a, b",c,', "a, b c", 0),
+        ("contains-any", '"x, b",z', 'b"', 1),
+        ("icontains", "caf\u00e9", "CAFE\u0301", 0),
+        ("is-json", "{type: array}", "{}", 1),
+        ("is-json", "file://s.json", "[]", 0),
+        ("not-contains", "file://word.txt", "a secret!", 1),
+        ("contains", "file://.env", "a", 2),
+        ("not-contains", "{{ city }}", "Oslo", 1),
+        ("contains-all", ["{{ country | upper }}"], "NORWAY", 0),
+        ("not-contains", "{{ citty }}", "Oslo", 2),
+        ("contains", "{{", "{{", 0),
+        ("contains", "{% raw %}{{ a }}{% endraw %}", "{{ a }}", 0),
+        ("not-python", "'{{ city }}' in output", "Oslo", 2),
+        (
+            "python",
+            "context['vars']['country'] == output and context['vars']['city'] in context['prompt']",
+            "Norway",
+            0,
+        ),
+        ("python", "'True'", "a", 0),
+        ("python", "json.dumps({'pass_': True})", "a", 0),
+        ("not-python", "math.nan", "a", 1),
+        ("python", "file://gone.py", "a", 2),
+    ],
+)
+def test_values_mean_what_they_do_in_promptfoo(folder, model, cli, kind, value, answer, code):
+    model.replies = answer
+    test = {"vars": {"country": "Norway"} if "country" in str(value) else {}, "asserts": {"type": kind, "value": value}}
+    folder.write(spec(test, "parameters: {city: Oslo}\nprompt: Visit {{ city }}\n"))
+    folder.write({"s.json": '{"type": "array"}', "word.txt": "secret\n", ".env": "A=b"})
+    assert ("1 error" in cli("test t", code=code).out) == (code == 2 or value == "math.nan")
+
+
+def test_a_score_below_the_threshold_fails_whatever_its_pass_says(folder, model, cli):
+    folder.write(spec({"asserts": {"type": "python", "value": "{'pass': True, 'score': 0.1}", "threshold": 0.5}}))
+    assert "its score is 0.1" in cli("test t", code=1).out
+
+
+@pytest.mark.parametrize(
+    ("table", "code", "shown"),
+    [
+        ("Post code,__expected,Notes\n0150,Visit 0150,x\n1,starts-with: Visit,\n2,cost(1),", 0, "3 passed"),
+        ('postCode,want,asserts\n1,it,"contains: {{ want }}\nnot-is-json"\n2,x,regex: 2$', 0, "2 passed"),
+        ("__description,postCode,__expected1,__expected2\nboth,1,contains:1,not-contains:1", 1, "failed  t: both"),
+        ("postCode,keywords,Keywords\n1,absent,visit", 1, "'absent'"),
+        ("postCode,__expected\n1,javascript: true", 2, "no assert 'javascript'"),
+    ],
+)
+def test_a_table_holds_asserts(folder, model, cli, table, code, shown):
+    model.replies = {"echo": True}
+    folder.write(spec("t.csv", "prompt: Visit {{ postCode }}\n") | {"t.csv": table})
+    assert shown in cli("test t", code=code).out
+
+
+def test_tests_come_from_a_workbook(folder, model, cli):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for row in (["Code", "Keywords"], ["0150", "0150"], [9008, 9009]):
+        book.active.append(row)
+    book.save(folder.root / "t.xlsx")
+    model.replies = {"echo": True}
+    folder.write(spec("t.xlsx", "prompt: Visit {{ code }}\n"))
+    assert "1 passed, 1 failed" in cli("test t", code=1).out
+
+
+def test_a_recording_follows_a_test_whose_checks_or_variables_change(folder, model, cli):
+    def write(city, word):
+        tests = [{"vars": {"city": "Lima"}, "keywords": "Lima"}, {"vars": city and {"city": city}, "keywords": word}]
+        folder.write(spec(tests, "parameters: {city: Oslo}\nprompt: Visit {{ city }}\n"))
+
+    model.replies = {"echo": True}
+    write({}, "Oslo")
+    cli("test --record")
+    write({}, "Visit")
+    cli("test --replay")
+    write("Rome", "Visit")
+    assert "Visit Rome" in cli("test --replay", code=1).out
+    assert len(model.requests) == 2
+
+
+@pytest.mark.parametrize("options", ["--junit t.genai.yaml", "--html .", "--junit r --html r"])
+def test_a_report_is_not_saved_over_a_spec(folder, model, cli, options):
+    folder.write(spec({"keywords": "a"}))
+    assert "cannot be saved as" in cli(f"test {options}", code=2).err
+    assert not model.requests
