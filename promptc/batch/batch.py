@@ -148,7 +148,9 @@ def open_batch(job: Job, project: Project, rows_path: Path, out: Path) -> Iterat
             rows = Rows(rows_path, program, {*job.vars, *job.extra_vars}, store)
             with open_state(place, name, Sources(program, job).digests | {"the rows": rows.digest}) as state:
                 sheet = Sheet(rows.columns, program.spec.task.schema) if out.suffix.lower() == ".csv" else None
-                yield Batch(Runner(job, program), rows, state, Results(place, name, state, len(rows), sheet))
+                results = Results(place, name, state, len(rows), sheet)
+                results.check_files(project.workspace)
+                yield Batch(Runner(job, program), rows, state, results)
     except OSError as error:
         raise InputError(f"cannot write {name}: {error.strerror or error}") from None
 

@@ -10,10 +10,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
+from promptc.batch.reads import Reads
 from promptc.batch.runner import Done
 from promptc.batch.sheet import Sheet
 from promptc.batch.state import State, afresh
 from promptc.errors import InputError
+from promptc.workspace import Workspace
 
 MISSING, FAILED, GOOD = range(3)
 _OPENING = b'{"row": '
@@ -23,6 +25,7 @@ class Results:
     def __init__(self, out: Path, name: str, state: State, total: int, sheet: Sheet | None) -> None:
         self._out, self._name, self._state, self._sheet = out, name, state, sheet
         self._journal = state.folder / "rows.jsonl" if sheet else out
+        self._reads = Reads(state.folder)
         self.status = bytearray(total + 1)
         """By row number."""
         self.status[0] = GOOD
@@ -39,6 +42,13 @@ class Results:
 
     def pending(self) -> Iterator[int]:
         return (number for number, status in enumerate(self.status) if status != GOOD)
+
+    def check_files(self, workspace: Workspace) -> None:
+        if not self.count(GOOD):
+            self._reads.clear()
+        elif path := self._reads.changed(workspace):
+            message = f"cannot resume {self._name}: {path} changed, and finished rows were made from it"
+            raise InputError(message, hint=afresh(self._name))
 
     def check_unedited(self) -> None:
         """A CSV file is written again from the journal, which would undo what a person did to it."""
@@ -80,6 +90,7 @@ class Results:
                     self._out.unlink(missing_ok=True)
 
     def add(self, done: Done) -> None:
+        self._reads.add(done.reads)
         self._stream.write(done.record)
         self._stream.flush()
         self._note(done.number, done.error is None, len(done.record))

@@ -7,12 +7,17 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from promptc.batch.numbers import Numbers
 from promptc.compiler.program import Program
 from promptc.errors import Fault, InputError, suggest
+from promptc.spec.values import fit_value
+from promptc.workspace import File
 from promptc.workspace.headers import count_expected
 from promptc.workspace.tables import read_rows
 
 MAX_COLUMNS = 16_000
+
+_NAMES = {"type": "array", "items": {"type": "string"}}
 
 
 class Row(NamedTuple):
@@ -29,20 +34,22 @@ class Rows:
         self.name = str(path)
         self.columns: dict[str, str] = {}
         """Each name in a row's values, with the file's own spelling."""
-        self._parameters = program.parameters
+        self.notes: list[str] = []
+        self._parameters = [*program.parameters, *["files"] * _takes_files(program)]
         self._store = store
         self._starts = array("Q", [0])
-        hashed = hashlib.sha256()
+        hashed, numbers = hashlib.sha256(), Numbers(self.name, program.parameters)
         header: tuple[str, ...] = ()
         names: list[str] = []
         for row in read_rows(path, self.name, self._parameters):
             if header != (columns := tuple(row.values)):
                 header, names = columns, self._match(columns, row.line)
-            values = json.dumps(dict(zip(names, row.values.values(), strict=True))).encode()
+            values = json.dumps(numbers.plain(dict(zip(names, row.values.values(), strict=True)), row.line)).encode()
             hashed.update(values)
             self._starts.append(self._starts[-1] + store.write(b"[%d,%b]" % (row.line, values)))
         self.digest = hashed.hexdigest()
         self._check_columns(program, given)
+        numbers.refuse_unclear()
 
     def __len__(self) -> int:
         return len(self._starts) - 1
@@ -86,7 +93,7 @@ class Rows:
         found = f"its columns are: {', '.join(list(self.columns.values())[:20])}"
         lacking = [
             Fault(f"{self.name}: no column for '{name}'", hint=suggest(name, carried) or found)
-            for name, parameter in self._parameters.items()
+            for name, parameter in program.parameters.items()
             if parameter.required and name not in self.columns and name not in given
         ]
         if lacking:
@@ -95,6 +102,16 @@ class Rows:
             takes = ", ".join(self._parameters) or "no variables"
             message = f"{self.name}: {program.id} reads none of these columns, so every row would ask the same"
             raise InputError(message, hint=f"{found}; {program.id} takes {takes}")
+        self.notes = [
+            f"{self.name}: no column for '{name}', so every row has its default; {hint}"
+            for name in program.parameters
+            if name not in self.columns and name not in given and (hint := suggest(name, carried))
+        ]
+
+
+def _takes_files(program: Program) -> bool:
+    task = program.spec.task
+    return "files" not in program.parameters and (bool(task.files) or "files" in task.uses)
 
 
 class Cells:
@@ -104,10 +121,25 @@ class Cells:
         self._parameters, self._given = program.parameters, given
         self._declared = program.spec.task.parameters or {}
         self._sample = program.spec.sample
+        self._project = program.project if _takes_files(program) else None
         self._reads_any = "*" in program.spec.task.uses
+
+    def files(self, values: Mapping[str, Any]) -> list[File]:
+        """What the column `files` names, one on each line. Rows are data, so they reach only into the workspace."""
+        if not self._project or not (cell := values.get("files")):
+            return []
+        listed = cell.splitlines() if isinstance(cell, str) else fit_value(cell, _NAMES, "'files'")
+        names, workspace = [name.strip() for name in listed if name.strip()], self._project.workspace
+        if "-" in names:
+            raise InputError("a row cannot read standard input")
+        for name in names:
+            workspace.resolve(name.removeprefix("!"), self._project.folder)
+        return workspace.inputs(names, self._project.folder) if names else []
 
     def variables(self, values: Mapping[str, Any]) -> dict[str, Any]:
         variables = dict(values) if self._reads_any else {}
+        if self._project:
+            variables.pop("files", None)
         for name, parameter in self._parameters.items():
             value = values.get(name)
             if value is not None and (not isinstance(value, str) or value.strip()):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from promptc.batch.job import Job
+from promptc.batch.reads import files_read
 from promptc.batch.rows import Cells, Row
 from promptc.compiler.program import Program
 from promptc.compiler.scope import Project
@@ -37,6 +38,8 @@ class Done(NamedTuple):
     has_edits: bool = False
     obstacle: Obstacle | None = None
     over_cost: bool = False
+    reads: tuple[tuple[str, str], ...] = ()
+    """The path and hash of each file that its templates read."""
 
 
 class WorkerLostError(Exception):
@@ -56,10 +59,9 @@ class Runner:
         self._cells = Cells(self.program, {**self.job.extra_vars, **self.job.vars})
 
     def compile(self, row: Row) -> Plan:
-        job = self.job
-        return self.program.compile(
-            {**job.vars, **self._cells.variables(row.values)}, model=job.model, extra_vars=job.extra_vars
-        )
+        job, variables = self.job, {**self.job.vars, **self._cells.variables(row.values)}
+        files = self._cells.files(row.values)
+        return self.program.compile(variables, files, model=job.model, extra_vars=job.extra_vars)
 
     async def run(self, order: Order, on_throttle: Callable[[], None], recorder: Recorder | None = None) -> Done:
         return await run_row(order, self.compile, self.job, self.program.project, on_throttle, recorder)
@@ -93,15 +95,18 @@ async def run_row(
         on_throttle=on_throttle,
         recorder=recorder,
     )
-    error = None
+    error, reads = None, list[tuple[str, str]]()
     try:
-        result = await execute(plan_for(order.row), options, project)
+        plan = plan_for(order.row)
+        result = await execute(plan, options, project)
+        reads = files_read(plan)
     except PromptcError as failure:
         result = failure.result if isinstance(failure, IncompleteError) else Result("", finish_reason="error")
         error = project.settings.scrub(str(failure))
     fields = result.to_json() | {"usage": usage_json(used)} | ({"notes": notes} if notes else {})
     record, over_cost = _record(order.row, error, fields), bool(order.spending and order.spending.reached)
-    return Done(order.row.number, record, error, used.cost, bool(result.edits), obstacle if error else None, over_cost)
+    obstacle = obstacle if error else None
+    return Done(order.row.number, record, error, used.cost, bool(result.edits), obstacle, over_cost, tuple(reads))
 
 
 def failed(row: Row, error: str) -> Done:

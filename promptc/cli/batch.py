@@ -107,6 +107,8 @@ class _Progress:
     def checked(self, survey: "Survey", rows: int, price_share: float) -> None:
         self.clear()
         self._count, self._started = 0, time.monotonic()
+        for note in self._batch.rows.notes:
+            self.note(note)
         for note, line in survey.notes.items():
             self.note(f"{self._batch.rows.name}:{line}: {note}")
         if survey.noted_rows > len(survey.notes):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -44,7 +45,7 @@ def rows_of_text(text: TextIO, name: str, suffix: str, expected: Collection[str]
 
 
 def json_lines(text: TextIO, name: str) -> Iterator[tuple[int, Any]]:
-    decoder = json.JSONDecoder(parse_constant=_refuse_constant)
+    decoder = json.JSONDecoder(parse_constant=_refuse_constant, parse_float=_finite, object_pairs_hook=_each_once)
     for line, source in enumerate(_lines(text, name), 1):
         try:
             if source.strip():
@@ -59,6 +60,19 @@ def json_lines(text: TextIO, name: str) -> Iterator[tuple[int, Any]]:
 
 def _refuse_constant(word: str) -> None:
     raise ValueError(f"{word} is not a number; write null")
+
+
+def _finite(digits: str) -> float:
+    if not math.isfinite(number := float(digits)):
+        raise ValueError(f"{digits:.40} is too large for a number; put it in quotes")
+    return number
+
+
+def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs) and (lost := [key for key, value in pairs if found[key] != value]):
+        raise ValueError(f"the key {lost[0]!r:.40} has two values")
+    return found
 
 
 def rows_of_sheet(records: Iterator[Record], name: str, expected: Collection[str] = ()) -> Iterator[Row]:

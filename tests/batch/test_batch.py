@@ -320,3 +320,66 @@ def test_rows_are_shared_with_a_spawned_worker_and_outlive_it(folder, cli, monke
     names, pids = zip(*(record["data"] for record in records(folder)), strict=True)
     assert names == ("Oslo", "Rome", "Lima")
     assert len(set(pids)) == processes_used
+
+
+PRICED = "system: []\nparameters: {price: {type: number}}\nprompt: '{{ price }}'\n"
+
+
+def test_numbers_may_have_a_decimal_comma_or_marks_for_thousands(folder, cli):
+    rows = "id;price\na;1,5\nb;2.250,75\nc;-1\u00a0200\nd;0,125\ne;1,000,000.5\n"
+    folder.write({"b.genai.yaml": PRICED, "rows.csv": rows})
+    cli(RUN)
+    assert texts(folder) == ["1.5", "2250.75", "-1200", "0.125", "1000000.5"]
+
+
+@pytest.mark.parametrize(("cells", "code"), [("1,200\nb;1", 2), ("1.200\nb;1,5", 2), ("1.200\nb;1.5", 0)])
+def test_a_number_that_could_mean_two_things_is_refused(folder, cli, cells, code):
+    folder.write({"b.genai.yaml": PRICED, "rows.csv": f"id;price\na;{cells}"})
+    assert ("rows.csv:2: 'price' is '1" in cli(RUN, code=code).err) == bool(code)
+
+
+@pytest.mark.parametrize("line", ['{"city": "a", "city": "b"}', '{"city": "a", "size": 1e999}'])
+def test_a_json_row_loses_no_value(folder, cli, line):
+    folder.write({"rows.jsonl": line})
+    assert "rows.jsonl:1" in cli("batch b rows.jsonl --out out.jsonl", code=2).err
+
+
+def test_a_resume_notices_a_changed_file_of_a_finished_row(folder, model, cli):
+    folder.write({"b.genai.yaml": "prompt: '{{ read(city).content }}'", "Oslo": "1", "Rome": "2", "Lima": "3"})
+    model.replies = ["a", "b", {"status": 400}, "c"]
+    cli(f"{RUN} --concurrency 1", code=1)
+    folder.write({"Lima": "mended"})
+    cli(RUN)
+    folder.write({"Rome": "other"})
+    assert "Rome changed" in cli(RUN, code=2).err
+    (folder.root / "out.jsonl").unlink()
+    cli(RUN)
+    (folder.root / "Oslo").unlink()
+    cli(RUN)
+    assert len(model.requests) == 7
+
+
+def test_a_column_gives_each_row_its_files(folder, cli):
+    folder.write({"b.genai.yaml": "files: '*.txt'\nprompt: '{% for f in files %}{{ f.content }}{% endfor %}'"})
+    folder.write({"a.txt": "A", "b.txt": "B", "rows.csv": "id,Files\n1,b.txt\n2,\n"})
+    cli(RUN)
+    assert texts(folder) == ["B", "AB"]
+    (folder.root.parent / "private.txt").write_text("P")
+    for name in ("../private.txt", "../*.txt", "-"):
+        folder.write({"rows.csv": f"files\n{name}\n"})
+        assert "rows.csv:2" in cli(CSV, code=2).err
+
+
+def test_a_column_that_nearly_fits_an_optional_parameter_is_pointed_out(folder, cli):
+    folder.write({"b.genai.yaml": "parameters: {days: 2}\nprompt: '{{ city }} {{ days }}'"})
+    folder.write({"rows.csv": "city,dayz\nOslo,3\n"})
+    assert "did you mean 'dayz'" in cli(RUN).err
+
+
+def test_a_file_that_the_rows_own_step_writes_is_no_change(folder, model, cli):
+    steps = "steps: [{id: a, python: 'w.py:f', with: {city: '{{ city }}'}}]\n"
+    folder.write({"b.genai.yaml": steps + "prompt: '{{ read(\"now.txt\").content }}'", "now.txt": "old"})
+    folder.write({"w.py": "from pathlib import Path\ndef f(city):\n    Path('now.txt').write_text(city)\n"})
+    cli(f"{RUN} --concurrency 1")
+    cli(RUN)
+    assert len(model.requests) == 3
