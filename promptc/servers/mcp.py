@@ -1,20 +1,24 @@
 """The MCP server, on standard input and output."""
 
 import asyncio
+import json
 import sys
 import time
-from contextlib import ExitStack, redirect_stdout, suppress
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, redirect_stdout, suppress
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+import anyio
 from mcp import MCPError, types
 from mcp.server import NotificationOptions, Server, ServerRequestContext
 from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, PromptsListChanged, ToolsListChanged
+from mcp.shared.message import SessionMessage
 
 from promptc.compiler.program import Program
 from promptc.compiler.scope import Project
@@ -25,6 +29,7 @@ from promptc.executor.options import RunOptions
 from promptc.executor.result import IncompleteError
 from promptc.servers import mcp_specs as specs
 from promptc.servers.background import Background, background_loop
+from promptc.workspace.text import is_text
 
 Context = ServerRequestContext[Any]
 
@@ -32,7 +37,7 @@ _WATCH_SECONDS = 1
 
 
 async def serve_mcp(folder: Path, model: str | None, options: RunOptions) -> None:
-    async with stdio_server() as (incoming, outgoing):
+    async with stdio_server() as (incoming, wire), _as_utf8(wire) as outgoing:
         # The transport has diverted the descriptor until it ends. Text left in a buffer then would reach the client.
         with ExitStack() as diverted:
             diverted.callback(sys.stdout.flush)
@@ -54,6 +59,27 @@ async def serve_mcp(folder: Path, model: str | None, options: RunOptions) -> Non
                     await server.run(incoming, outgoing, server.create_initialization_options(changes))
                 finally:
                     watching.cancel()
+
+
+@asynccontextmanager
+async def _as_utf8(wire: Any) -> AsyncIterator[Any]:
+    """Half a surrogate pair, from a function's result or a file's name, would otherwise end the whole server."""
+    outgoing, waiting = anyio.create_memory_object_stream[SessionMessage]()
+
+    async def forward() -> None:
+        async with wire, waiting:
+            async for sent in waiting:
+                text = json.dumps(sent.message.model_dump(by_alias=True, exclude_unset=True), ensure_ascii=False)
+                if is_text(text):
+                    await wire.send(sent)
+                else:
+                    mended = type(sent.message).model_validate_json(text.encode(errors="replace"))
+                    await wire.send(replace(sent, message=mended))
+
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(forward)
+        async with outgoing:
+            yield outgoing
 
 
 @dataclass

@@ -164,3 +164,23 @@ def shout():
         assert send(id=2, method="tools/call", params={"name": "loud"})["result"]["content"][0]["text"] == "done"
         out, err = server.communicate(timeout=60)
     assert (out, err.count("noise"), server.returncode) == ("", 4, 0)
+
+
+def test_text_that_utf8_cannot_hold_does_not_end_the_server(folder, connected):
+    folder.write({"odd.genai.yaml": "python: odd.py:f", "odd.py": "def f():\n    return 'a' + chr(0xD800)\n"})
+
+    async def use(client):
+        assert (await client.call_tool("odd", {})).content[0].text == "a?"
+
+    connected(use)
+
+
+def test_an_mcp_tool_replays_without_its_server(folder, model, cli):
+    server = {"command": sys.executable, "args": ["-m", "promptc", "mcp"]}
+    folder.write({"where.genai.yaml": "text: Oslo"})
+    folder.write({"t.genai.yaml": f"tools: {json.dumps({'mcp': server})}\ntests: {{keywords: Oslo}}\nprompt: Where?"})
+    model.replies = [{"call": "where"}, {"echo": True}]
+    cli("test t --record")
+    (folder.root / "where.genai.yaml").unlink()
+    cli("test t --replay")
+    assert len(model.requests) == 2
