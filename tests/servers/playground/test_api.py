@@ -41,7 +41,7 @@ def test_each_kind_of_failure_has_its_status_and_cause(folder, model, api):
         ("echo", '{"var": {}}', 400, "did you mean 'vars'"),
         ("echo", '{"vars": []}', 400, "'vars' must be an object"),
         ("echo", " " * (MAX_BODY_BYTES + 1), 413, "16 MB"),
-        ("fix", '{"files": [1]}', 400, "'files'"),
+        ("fix", '{"files": [{}]}', 400, "'files'"),
         ("fix", '{"files": [".env"]}', 400, "protected"),
         ("fix", '{"files": "../out.txt"}', 400, "outside the workspace"),
         ("echo", '{"vars": {"word": "zz"}}', 502, "no such thing"),
