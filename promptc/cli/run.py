@@ -1,7 +1,9 @@
 """`promptc run`."""
 
+import os
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -85,8 +87,7 @@ def run_command(
         options = replace(options, on_event=cache, recorder=cache)
     failure: PromptcError | None = None
     try:
-        # Whatever a spec's own Python prints is not the result.
-        with redirect_stdout(sys.stderr), ending_like_ctrl_c():
+        with _output_aside(), ending_like_ctrl_c():
             result = asyncio.run(execute(plan, options, project))
     except IncompleteError as error:
         result, failure = error.result, error
@@ -138,6 +139,22 @@ def run_command(
         )
     if fail_on_errors and any(annotation.severity == "error" for annotation in result.annotations):
         raise typer.Exit(1)
+
+
+@contextmanager
+def _output_aside() -> Iterator[None]:
+    """Whatever a spec's own Python prints, or a program that it starts, is not the result."""
+    # On a terminal the answer streams to the descriptor, and both outputs show alike.
+    kept = os.dup(1) if not sys.stdout.isatty() and sys.stdout is sys.__stdout__ and sys.stderr else None
+    try:
+        if kept is not None:
+            os.dup2(2, 1)
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        if kept is not None:
+            os.dup2(kept, 1)
+            os.close(kept)
 
 
 def _check_destinations(report: Path | None, publishes: bool, project: "Project") -> None:

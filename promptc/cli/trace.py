@@ -60,7 +60,7 @@ class Trace:
         if event.kind == "each" and sys.stderr.isatty():
             self._bar(event)
         elif event.parent in self._bars and event.ended and event.kind == "step" and self._progress:
-            self._progress.advance(self._bars[event.parent])
+            self._progress.advance(self._bars[event.parent], 0 if event.error == "stopped" else 1)
         # Items run at once and their lines mingle, so each line names its item, and an item has no line of its own.
         is_item = event.kind == "step" and event.parent in self._loops
         item = self._items.get(event.parent, "")

@@ -70,7 +70,18 @@ class _Linker:
                 yield from self.reference_faults(tool, "tool", ())
         for step in task.steps:
             yield from self.task_faults(step, chain)
+            yield from self.lacking_arguments(step, spec)
         yield from self.action_faults(task, chain)
+
+    def lacking_arguments(self, step: Task, spec: Spec) -> Iterator[Fault]:
+        """A step's function gets only what is in `with`."""
+        action = step.action.task.action if isinstance(step.action, Each) else step.action
+        if isinstance(action, Python) and not action.built_in:
+            # A function that cannot be read has been reported.
+            with suppress(InputError):
+                for name in python_signature(action, spec, self.project).parameters["required"]:
+                    if name not in (step.arguments or ()):
+                        yield Fault(f"{action.function} needs '{name}'", action.target.position, "give it in 'with'")
 
     def action_faults(self, task: Task, chain: tuple[Spec, ...]) -> Iterator[Fault]:
         action = task.action

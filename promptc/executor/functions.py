@@ -32,7 +32,9 @@ _LOADING = threading.Lock()
 async def call_python(action: Python, arguments: Mapping[str, Any], scope: Scope, place: Place) -> Any:
     if action.built_in:
         function = getattr(importlib.import_module(action.module), action.function)
-        named = {f"{name}_" if keyword.iskeyword(name) else name: value for name, value in arguments.items()}
+        # A file stands for its path.
+        plain = json.loads(to_json(arguments))
+        named = {f"{name}_" if keyword.iskeyword(name) else name: value for name, value in plain.items()}
         return await call_function(partial(function, place), named)
     path = python_file(action, scope.spec, scope.project)
     function = await call_function(

@@ -90,7 +90,7 @@ async def _act(task: Task, scope: Scope, plan: Plan, place: Place) -> Outcome:
                 value = await place.outside(f"python {plan.text}", given, function)
             outcome = _from_outside(value, subject, place)
             if isinstance(value, str) and not action.built_in:
-                outcome = Outcome(replace(outcome.result, data=outcome.result.text))
+                outcome = Outcome(StepResult(outcome.text, outcome.text))
             if isinstance(value, str) and outcome.result.text != value:
                 place.shown[earlier:] = [replace(file, whole=False) for file in place.shown[earlier:]]
             if not scope.in_tool:

@@ -3,7 +3,7 @@
 import shutil
 import sys
 
-from promptc.compiler.answer_text import AnswerText
+from promptc.compiler.answer_text import AnswerText, fenced
 from promptc.compiler.render import evaluate, render_text
 from promptc.compiler.scope import Scope
 from promptc.compiler.state import Rendering
@@ -14,6 +14,8 @@ from promptc.executor.run import Place
 from promptc.spec import model
 from promptc.spec.templates import uses_in
 from promptc.workspace import File, Match
+
+_MARKDOWN = (".md", ".mdx", ".markdown")
 
 
 def propose_write(write: model.Write, task: model.Task, outcome: Outcome, scope: Scope, place: Place) -> None:
@@ -38,6 +40,9 @@ def propose_write(write: model.Write, task: model.Task, outcome: Outcome, scope:
     elif isinstance(target, Match):
         edit = Write(target.path, text, target, check)
     elif isinstance(target, File | str) and (path := target.path if isinstance(target, File) else target.strip()):
+        if write.text is None and isinstance(task.action, model.Prompt) and not path.lower().endswith(_MARKDOWN):
+            code = fenced(text, alone=True)
+            text = text if code is None else code
         if not text.strip() and (write.text is None or uses_in(write.text)) and _has_content(path, place):
             raise RefusedError(f"{path}: would be emptied, as {task.id} gave no text")
         # Answers come without their last line end, which a text file should have.

@@ -1,11 +1,13 @@
 """A spec, a step and a tool are the same thing, and take and give values alike."""
 
+import subprocess
 import sys
 
 import pytest
 
 import promptc
 from tests.support.sample_files import GITHUB_TOKEN
+from tests.support.terminal import Terminal
 
 SUM = "tools: [{name: sum, description: Add, parameters: {a: 1, b: 2}, text: '{{ a + b }}'}]\n"
 
@@ -44,6 +46,7 @@ def test_a_python_spec_takes_its_functions_parameters(folder, model, cli):
     assert folder.run("tools: more\nprompt: Go").text == "7"
     assert model.requests[0]["tools"][0]["function"]["description"] == "Count on."
     assert "takes no 'm'" in folder.refusal("python: f.py:f\nwith: {m: 1}")
+    assert "f needs 'n'" in folder.refusal("steps: [{id: a, python: 'f.py:f', with: {by: 1}}]")
 
 
 def test_python_gets_files_and_results_as_its_annotations_ask(folder):
@@ -137,3 +140,29 @@ def test_an_agent_that_is_not_set_up_says_so_and_the_run_goes_on(
     monkeypatch.setenv("PATH", str(folder.root))
     model.replies = [{"call": agent, "with": {"query": "Go"}}, {"call": tool, "with": arguments}, {"echo": True}]
     assert lacking in folder.run(f"tools: {agent}\nprompt: Go").text
+
+
+@pytest.mark.parametrize(("path", "written"), [("a.py", "x = 1\n"), ("a.md", "```python\nx = 1\n```\n")])
+def test_a_fence_around_an_answer_is_written_only_to_markdown(folder, model, path, written):
+    model.replies = ["```python\nx = 1\n```"]
+    assert folder.run(f"prompt: Hi\nwrite: {{to: {path}}}").edits[0].after == written
+
+
+def test_a_file_is_its_path_to_a_tool_that_takes_one(folder):
+    folder.write({"a.md": "tide"})
+    assert folder.run("each: files\ncall: fs_read_file\nwith: {filename: '{{ item }}'}", ["a.md"]).text == "tide"
+
+
+def test_what_a_functions_own_program_prints_is_not_the_result(folder):
+    folder.write({"f.py": "import os\ndef f():\n    os.system('echo noise')\n    return 'result'\n"})
+    folder.write({"s.genai.yaml": "python: f.py:f"})
+    done = subprocess.run([sys.executable, "-m", "promptc", "run", "s"], capture_output=True, text=True, check=True)
+    assert (done.stdout, done.stderr) == ("result\n", "noise\n")
+
+
+def test_calls_for_the_caller_are_shown_after_text_that_streamed(folder, model, tmp_path):
+    folder.write({"s.genai.yaml": "tools: [{name: weather, parameters: {city: x}}]\nprompt: Go"})
+    model.replies = [{"text": "Let me look.", "call": "weather", "with": {"city": "Oslo"}}]
+    with Terminal("run", "s", state=tmp_path) as terminal:
+        terminal.expect("Let me look.")
+        terminal.expect("Oslo")
