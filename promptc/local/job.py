@@ -1,13 +1,19 @@
 """What the chat model is asked to do, as plain data that crosses to its process."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+
+import yaml
 
 from promptc.errors import InputError
 
 _REPEATED_CHARACTERS = 400
+_HISTORY_BLOCK = re.compile(r"^HISTORY:\n(`{3,})yaml\n(.*?)\n\1\n", re.MULTILINE | re.DOTALL)
+_QUESTION_BLOCK = re.compile(r"^(?:QUESTION|QUERY):\n(`{3,})\n((?:(?!\1).)*)\n\1\s*\Z", re.MULTILINE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,12 @@ def read_job(messages: Sequence[Mapping[str, Any]], options: Mapping[str, Any]) 
     )
 
 
+def question_of(message: Mapping[str, Any]) -> str:
+    """What a user's message asks: its last block if that is named QUESTION or QUERY, else all of it."""
+    text = _text(message.get("content"))
+    return found[2] if (found := _QUESTION_BLOCK.search(text)) else text
+
+
 def _turns(messages: Sequence[Mapping[str, Any]]) -> list[tuple[str, str]]:
     """The model knows no tool role. A result becomes its own first step, and the question is put again."""
     turns: list[tuple[str, str]] = []
@@ -53,10 +65,26 @@ def _turns(messages: Sequence[Mapping[str, Any]]) -> list[tuple[str, str]]:
         elif role == "tool":
             turns.append(("assistant", f"First, {calls.get(message['tool_call_id'], 'the result')} = {text}"))
             turns.append(("user", f"Finish from there: {question.strip()[-_REPEATED_CHARACTERS:]}"))
+        elif role == "user":
+            question = question_of(message)
+            turns += _as_chat(text)
         else:
-            question = text if role == "user" else question
             turns.append(("system" if role == "developer" else role, text))
     return turns
+
+
+def _as_chat(text: str) -> list[tuple[str, str]]:
+    """A QUESTION block as plain text, after its HISTORY block as turns. The model answers markup with markup."""
+    text, asks = _QUESTION_BLOCK.subn(r"\2", text)
+    if asks and (found := _HISTORY_BLOCK.search(text)):
+        # A history that was cut to fit may be no list of messages any more.
+        with suppress(yaml.YAMLError, TypeError, KeyError):
+            history = [
+                ("assistant" if turn["role"] == "assistant" else "user", str(turn["content"]))
+                for turn in yaml.safe_load(found[2])
+            ]
+            return [*history, ("user", (text[: found.start()] + text[found.end() :]).strip())]
+    return [("user", text)]
 
 
 def _written(function: Mapping[str, str]) -> str:

@@ -10,7 +10,7 @@ import litellm
 
 from promptc.errors import InputError
 from promptc.local import available, describe
-from promptc.local.job import read_job
+from promptc.local.job import question_of, read_job
 from promptc.local.process import Event, ModelProcess
 from promptc.local.tool_use import call_job, read_call
 
@@ -34,7 +34,7 @@ class EmbeddedModels(litellm.CustomLLM):  # type: ignore[misc]
             raise InputError(f"the embedded model cannot honour {', '.join(_UNSUPPORTED[name] for name in ignored)}")
         job = read_job(messages, optional_params)
         spent: list[Event] = []
-        if messages[-1]["role"] == "user" and (choosing := call_job(job, optional_params)):
+        if messages[-1]["role"] == "user" and (choosing := call_job(question_of(messages[-1]), optional_params)):
             *pieces, last = [event async for event in process.ask(asdict(choosing))]
             spent.append(last)
             if last["finish_reason"] == "length":

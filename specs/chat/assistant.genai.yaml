@@ -28,9 +28,11 @@ system:
   - system.agent_web
   - system.vision_ask_image
 prompt: |
+  {% if files or vars["copilot.editor"] or vars["copilot.selection"] -%}
   Answer QUESTION. Any other block is context, so call an agent only for what none of them holds.
   HISTORY is the chat so far, FILE is attached, and SELECTION is the marked part of EDITOR, the open file
   {%- if vars["copilot.editorPath"] %} {{ vars["copilot.editorPath"] }}{% endif %}.
+  {%- endif %}
 
   {# A turn is a question and its answer, so ten turns are twenty messages. -#}
   {{ defData("HISTORY", vars["copilot.history"][-20:], format="yaml", flex=1, keep="tail", ignoreEmpty=true) }}

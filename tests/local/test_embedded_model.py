@@ -5,6 +5,8 @@ import jsonschema
 import numpy as np
 import pytest
 
+from promptc.compiler.program import Program
+from promptc.compiler.scope import Project
 from promptc.errors import InputError, RunError
 from promptc.local import provider
 from promptc.models.call import complete
@@ -105,6 +107,23 @@ def test_greeting_calls_no_tool(ask):
     reply = ask("Hello!", tools=CALCULATOR)
     assert reply.text
     assert not reply.tool_calls
+
+
+def test_assistant_answers_a_plain_question_plainly_and_asks_its_agent_about_a_file(ask, tmp_path):
+    assistant = Program.load("assistant", Project.open(tmp_path))
+
+    def reply(question, history=()):
+        request = assistant.compile(
+            {"question": question, "copilot.history": list(history)}, model="local:default"
+        ).request
+        return ask(request.messages, tools=request.tools)
+
+    question = "What is the capital of France?"
+    answer = reply(question).text
+    assert answer == "The capital of France is Paris."
+    history = [user(question), {"role": "assistant", "content": answer}]
+    assert reply("And of Spain?", history).text == "The capital of Spain is Madrid."
+    assert [call.name for call in reply("Summarize README.md").tool_calls] == ["agent_fs"]
 
 
 def test_cancelling_ends_the_model_and_the_next_call_works(call):
