@@ -152,3 +152,10 @@ def _dedent(content: str, indent: int) -> str:
     if re.search(rf"^[ \t]{{0,{indent - 1}}}\S", content, re.MULTILINE):
         return content
     return re.sub(rf"(?m)^[ \t]{{1,{indent}}}", "", content)
+
+
+def fenced(text: str, info: str) -> str:
+    """The text in a fence that is longer than any inside it, with no line end after it."""
+    ticks = "`" * (max(map(len, re.findall("```+", text)), default=2) + 1)
+    end = "\n" if text and text[-1] != "\n" else ""
+    return f"{ticks}{info}\n{text}{end}{ticks}"

@@ -99,6 +99,8 @@ def children(runner: Runner, rows: int, concurrency: int) -> Iterator[list[Child
 def _work(connection: socket.socket, runner: Runner | Job, inherited: list[socket.socket]) -> None:
     """Ends when the parent's end closes, which the system sees to however the parent dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for name in {"SIGTERM", "SIGHUP"} & vars(signal).keys():
+        signal.signal(getattr(signal, name), signal.SIG_DFL)
     for other in inherited:
         other.close()
     sys.stdout = sys.stderr

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from promptc.cli.styled import show_error
-from promptc.errors import PromptcError
+from promptc.errors import PromptcError, RunError
 
 COMMANDS = {
     "compile": "compile:compile_command",
@@ -85,4 +85,8 @@ def run_command(arguments: list[str]) -> int:
     except BrokenPipeError:
         # The reader has what it wanted. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        # A full disk or a folder that is gone can stop any command, at any point.
+        show_error(PromptcError(": ".join(str(part) for part in (error.filename, error.strerror or error) if part)))
+        return RunError.exit_code
     return 0

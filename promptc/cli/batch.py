@@ -2,13 +2,13 @@
 
 import sys
 import time
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from promptc.cli import arguments as given
+from promptc.cli.running import running_specs
 from promptc.cli.styled import money, show_lines, show_note
 from promptc.errors import InputError
 
@@ -53,8 +53,7 @@ def batch_command(
     project = given.open_project(quiet)
     job = Job(spec, project.folder, given.read_vars(var), given.read_vars_file(vars_file), model, max_tool_calls)
     window = Window(concurrency or project.settings.option("concurrency", DEFAULT_CONCURRENCY))
-    # Whatever a spec's own Python prints is not a result.
-    with open_batch(job, project, rows, out) as batch, redirect_stdout(sys.stderr):
+    with open_batch(job, project, rows, out) as batch, running_specs():
         progress, stop = _Progress(batch, out, quiet), None
         try:
             if not batch.results.is_settled():

@@ -3,7 +3,6 @@
 import asyncio
 import re
 import sys
-from contextlib import redirect_stdout
 from dataclasses import replace
 from threading import Thread
 
@@ -15,6 +14,7 @@ from promptc.chat.mentions import mentioned_files
 from promptc.chat.turn import ChooseSpecError, Turn, plan_turn, spec_choices
 from promptc.cli.edits import review_edits
 from promptc.cli.findings import show_findings
+from promptc.cli.running import running_specs
 from promptc.cli.styled import printable, show_error, show_lines, show_note, show_result
 from promptc.cli.trace import Trace
 from promptc.compiler.scope import Project
@@ -145,7 +145,7 @@ class ChatSession:
         if self._loading.is_alive():
             self._loading.join()
         try:
-            with redirect_stdout(sys.stderr):
+            with running_specs():
                 result = self._runner.run(execute(plan, options))
         except IncompleteError as error:
             if self.editor is None:

@@ -48,7 +48,7 @@ def _setup(project: "Project") -> Iterator[tuple[str, str]]:
 
     root, settings = project.workspace.root, project.settings
     yield "promptc", f"{version('promptc')} on Python {sys.version.split()[0]}, with litellm {version('litellm')}"
-    yield "workspace", f"{root} ({len(project.library.own_paths)} specs)"
+    yield "workspace", f"{root} (specs: {len(project.library.own_paths)})"
     for name, path in (
         (".env", root / ".env"),
         ("configuration", root / "promptc.yaml"),

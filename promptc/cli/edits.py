@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from promptc.cli.styled import printable, show_lines
 from promptc.executor.edits import Edit, apply_edits
 from promptc.workspace import Workspace
-from promptc.workspace.secrets import redact
 
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -34,7 +33,7 @@ def review_edits(edits: Sequence[Edit], workspace: Workspace, *, apply: bool, qu
 
 def _preview(edit: Edit, redacted: bool) -> Iterator[tuple[str, str]]:
     """A preview that nobody is asked about may end up in a CI log, so it shows no credential."""
-    shown = Edit(edit.path, edit.before and redact(edit.before)[0], redact(edit.after)[0]) if redacted else edit
+    shown = edit.redacted() if redacted else edit
     for number, line in enumerate(shown.diff().removesuffix("\n").split("\n")):
         yield line, "bold" if number < 2 else _STYLES.get(line[:1], "")
     if shown.after != edit.after:

@@ -1,9 +1,6 @@
 """`promptc run`."""
 
-import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -51,7 +48,7 @@ def run_command(
     """Run a spec or a saved plan."""
     import asyncio
 
-    from promptc.cli.signals import ending_like_ctrl_c
+    from promptc.cli.running import running_specs
     from promptc.cli.trace import Trace, trace_markdown
     from promptc.compiler.results import to_json
     from promptc.executor.execute import execute
@@ -87,7 +84,7 @@ def run_command(
         options = replace(options, on_event=cache, recorder=cache)
     failure: PromptcError | None = None
     try:
-        with _output_aside(), ending_like_ctrl_c():
+        with running_specs():
             result = asyncio.run(execute(plan, options, project))
     except IncompleteError as error:
         result, failure = error.result, error
@@ -139,22 +136,6 @@ def run_command(
         )
     if fail_on_errors and any(annotation.severity == "error" for annotation in result.annotations):
         raise typer.Exit(1)
-
-
-@contextmanager
-def _output_aside() -> Iterator[None]:
-    """Whatever a spec's own Python prints, or a program that it starts, is not the result."""
-    # On a terminal the answer streams to the descriptor, and both outputs show alike.
-    kept = os.dup(1) if not sys.stdout.isatty() and sys.stdout is sys.__stdout__ and sys.stderr else None
-    try:
-        if kept is not None:
-            os.dup2(2, 1)
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        if kept is not None:
-            os.dup2(kept, 1)
-            os.close(kept)
 
 
 def _check_destinations(report: Path | None, publishes: bool, project: "Project") -> None:

@@ -2,13 +2,13 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from promptc.cli import arguments as given
+from promptc.cli.running import running_specs
 from promptc.cli.styled import money, show_error, show_lines
 from promptc.errors import InputError
 
@@ -66,8 +66,7 @@ def test_command(
     options = RunOptions(max_tool_calls, None if max_cost is None else Spending(max_cost), concurrency)
     how = Trials(mode, tuple(dict.fromkeys(models)) if models else (None,), repeat, judge, scripted, options)
     subjects, trials = _load(specs or [], project, mode)
-    # Whatever a spec's own Python prints is not the result.
-    with redirect_stdout(sys.stderr):
+    with running_specs():
         trials += asyncio.run(run_subjects(subjects, project, how, None if quiet else _progress))
     show_lines(_report(trials, quiet, record), sys.stdout)
     if faults := [fault for trial in trials for fault in trial.faults]:

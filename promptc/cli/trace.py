@@ -1,10 +1,10 @@
 """A run's events as lines on stderr, and as a readable file."""
 
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from promptc.answers.fences import fenced
 from promptc.cli.styled import money, show_lines, show_result
 from promptc.executor.events import Event
 
@@ -130,5 +130,4 @@ def _sections(children: dict[int | None, list[Event]], parent: int | None) -> It
 
 
 def _fenced(label: str, text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"**{label}**\n\n{fence}text\n{text}\n{fence}"
+    return f"**{label}**\n\n{fenced(text, 'text')}"

@@ -11,7 +11,8 @@ from promptc.errors import Fault, InputError, RefusedError
 from promptc.executor.edit_checks import failed_checks
 from promptc.executor.edit_rules import check_content, check_schemas, clashes, current_text, target_path
 from promptc.plan import SeenFile
-from promptc.workspace import Match, Workspace
+from promptc.workspace import File, Match, Workspace
+from promptc.workspace.secrets import redact
 from promptc.workspace.text import normalize
 from promptc.workspace.writes.disk import digest
 from promptc.workspace.writes.line_diff import unified_hunks
@@ -48,6 +49,14 @@ class Edit:
         return header + "".join(
             line if line[-1] == "\n" else f"{line}\n\\ No newline at end of file\n" for line in lines
         )
+
+    def redacted(self) -> "Edit":
+        """The edit as it may be shown in a log, or to another program."""
+        table = File(self.path, None).is_table
+        before, after = (
+            text and redact(text, normalize(text) if table else "")[0] for text in (self.before, self.after)
+        )
+        return replace(self, before=before, after=after or "")
 
     def to_json(self) -> dict[str, Any]:
         """Holds nothing of the old file, where the model may have been kept from a credential."""

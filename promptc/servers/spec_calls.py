@@ -3,17 +3,14 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from promptc.chat.turn import workspace_files
 from promptc.compiler.program import Program
-from promptc.executor.edits import Edit
 from promptc.executor.result import Result
 from promptc.plan import Plan
 from promptc.spec.model import Call, Each, Task
 from promptc.spec.values import fit_value
-from promptc.workspace.secrets import redact
 
 FILES_SCHEMA = {"type": "array", "items": {"type": "string"}}
 
@@ -37,12 +34,8 @@ def compile_call(program: Program, variables: Mapping[str, Any], files: Any, mod
 def result_json(result: Result) -> dict[str, Any]:
     """What `run --json` prints, with a diff in each edit. The diffs hold none of the old files' credentials."""
     hides = result.workspace is None or result.workspace.redact
-    edits = [edit.to_json() | {"diff": (_redacted(edit) if hides else edit).diff()} for edit in result.edits]
+    edits = [edit.to_json() | {"diff": (edit.redacted() if hides else edit).diff()} for edit in result.edits]
     return result.to_json() | {"edits": edits}
-
-
-def _redacted(edit: Edit) -> Edit:
-    return replace(edit, before=edit.before and redact(edit.before)[0], after=redact(edit.after)[0])
 
 
 def _split(text: str, program: Program) -> list[str]:

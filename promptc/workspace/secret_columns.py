@@ -33,11 +33,11 @@ def secret_columns(text: str) -> Iterator[Columns]:
 
 def secret_cells(text: str, columns: Columns) -> Iterator[tuple[int, int]]:
     """The span of each value in those columns, from the header on, or from the start of a text without it."""
-    header = re.search(f"^{re.escape(columns.header)}$", text, re.MULTILINE)
+    header = re.search(f"^\ufeff?{re.escape(columns.header)}\r?$", text, re.MULTILINE)
     start, index = header.end() if header else 0, 0
     end = text.find("\n\n", start) if columns.header.startswith("|") else -1
     for cell in _cells(columns.separator).finditer(text, start, len(text) if end < 0 else end):
-        value = cell[1].strip(' "')
+        value = cell[1].strip(' "\r')
         if index in columns.indexes and not _NO_SECRET.fullmatch(value):
             offset = cell.start() + cell[1].index(value)
             yield offset, offset + len(value)

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -129,3 +130,18 @@ def test_each_line_of_the_trace_names_its_item(folder, model, cli):
     folder.write({"s.genai.yaml": "each: [a, b]\nprompt: '{{ item }}'"})
     lines = [line.partition(" · 10 in")[0] for line in cli("run s --concurrency 1").err.splitlines()]
     assert lines == ["s · 2 items", "  a · openai:gpt-4o", "  b · openai:gpt-4o"]
+
+
+def test_a_preview_hides_a_tables_passwords(folder, cli):
+    folder.write({"a.csv": "name,password\r\na,sunflower\r\n"})
+    folder.write({"s.genai.yaml": "each: grep('^a,', 'a.csv')\ntext: 'b,'\nwrite: {to: '{{ item }}'}"})
+    preview = cli("run s").err
+    assert "+b,<redacted:password>" in preview and "sunflower" not in preview
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_under_the_output_is_no_traceback(folder):
+    folder.write({"s.genai.yaml": "text: Hi"})
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*PROMPTC, "run", "s"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.stderr.startswith("No space left") and "Traceback" not in done.stderr and done.returncode

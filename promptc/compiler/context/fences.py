@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+from promptc.answers.fences import fenced
 from promptc.compiler.context.blocks import Entry
 from promptc.compiler.context.bodies import Body
 from promptc.compiler.pieces import Part
@@ -111,10 +112,8 @@ class Fence:
         return Shown(self._fenced(header + with_mark(kept, keep)), _count_lines(kept), reason)
 
     def _fenced(self, text: str) -> str:
-        ticks = "`" * (max(map(len, re.findall("```+", text)), default=2) + 1)
-        end = "\n" if text and text[-1] != "\n" else ""
         sliced = f"[{self.body.sliced}]\n" if self.body.sliced else ""
-        return f"{ticks}{self._info}\n{text}{end}{ticks}\n{sliced}"
+        return f"{fenced(text, self._info)}\n{sliced}"
 
     @cached_property
     def _info(self) -> str:

@@ -9,6 +9,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.workspace import PositionCodec
 
+from promptc.answers.fences import fenced
 from promptc.errors import RefusedError
 from promptc.executor.edit_rules import current_text
 from promptc.executor.edits import Edit, apply_edits
@@ -58,10 +59,7 @@ def _hunks(path: Path, edit: Edit, codec: PositionCodec) -> Iterator[types.Annot
 
 def diff_markdown(edits: Sequence[Edit]) -> str:
     diff = "".join(edit.diff() for edit in edits)
-    fence = "```"
-    while fence in diff:
-        fence += "`"
-    return f"\n\n{fence}diff\n{diff}{fence}\n"
+    return f"\n\n{fenced(diff, 'diff')}\n"
 
 
 async def agrees_to_checks(server: LanguageServer, edits: Sequence[Edit]) -> bool:
