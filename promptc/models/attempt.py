@@ -61,7 +61,9 @@ async def attempt(
     # The embedded model may have to be fetched first, and it cannot hang on a network.
     patience = None if route.provider == LOCAL else timeout
     async with asyncio.timeout(patience) as clock:
-        response = await getattr(function, "__wrapped__", function)(**arguments)
+        response = getattr(function, "__wrapped__", function)(**arguments)
+        # A mock response is there at once.
+        response = await response if asyncio.iscoroutine(response) else response
         if not on_text:
             return response
         chunks = []
