@@ -40,22 +40,26 @@ def _fitted(outcome: Outcome) -> str | None:
     return f"it made {outcome.requests} model calls" if outcome.requests else None
 
 
-def _flex(count: int, goal: Goal) -> Job:
-    contenders = [
-        promptc("compile", "flex", "data/*.txt", "--format", "messages"),
-        genaiscript("flex", "data/*.txt", "--model", "echo"),
-    ]
-    return Job(f"flex-{count}", lambda _: _files(count, 4096), contenders, _fitted, [goal], runs=3)
+def _flex(name: str, count: int, *goals: Goal, warm: bool = False, peer: bool = True) -> Job:
+    contenders = [promptc("compile", "flex", "data/*.txt", "--format", "messages", warm=warm)]
+    contenders += [genaiscript("flex", "data/*.txt", "--model", "echo")] * peer
+    return Job(name, lambda _: _files(count, 4096), contenders, _fitted, goals, runs=3, settle=8 * warm)
 
 
-def _each(count: int, goal: Goal) -> Job:
-    contenders = [promptc("run", "each", "data/*.txt", "--concurrency", "64"), genaiscript("each", "data/*.txt")]
-    return Job(f"each-{count}", lambda _: _files(count, 200), contenders, answers(count), [goal], runs=3, latency=0.05)
+def _each(name: str, count: int, *goals: Goal, warm: bool = False, peer: bool = True) -> Job:
+    contenders = [promptc("run", "each", "data/*.txt", "--concurrency", "64", warm=warm)]
+    contenders += [genaiscript("each", "data/*.txt")] * peer
+    return Job(
+        name, lambda _: _files(count, 200), contenders, answers(count), goals, runs=3, latency=0.05, settle=8 * warm
+    )
 
 
 JOBS = [
-    _flex(1000, Goal(share=0.1, megabytes=200)),
-    _flex(10000, Goal(share=10, of="flex-1000")),
-    _each(1000, Goal(share=1 / 3)),
-    _each(10000, Goal(share=10, of="each-1000")),
+    _flex("flex-1000-cold", 1000, Goal(share=0.1, megabytes=200)),
+    _flex("flex-1000-warm", 1000, Goal(share=0.1), warm=True),
+    # The larger sizes show growth, and would take the peer many minutes.
+    _flex("flex-10000-cold", 10000, Goal(share=10, of="flex-1000-cold"), peer=False),
+    _each("each-1000-cold", 1000),
+    _each("each-1000-warm", 1000, Goal(share=1 / 3), warm=True),
+    _each("each-10000-warm", 10000, Goal(share=10, of="each-1000-warm"), warm=True, peer=False),
 ]

@@ -85,7 +85,7 @@ def test_an_abrupt_exit_keeps_its_code(warm, probe):
     assert warm.run("run", "probe").returncode == 42
 
 
-@pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGTERM", -15), ("SIGHUP", -1), ("SIGKILL", -9)])
+@pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGHUP", 129), ("SIGKILL", -9)])
 def test_a_signal_to_the_client_ends_the_command(warm, folder, probe, name, code):
     probe(WAITS)
     with warm.open("run", "probe") as client:
