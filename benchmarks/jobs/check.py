@@ -1,8 +1,9 @@
 """`check` over many specs."""
 
 import re
+from dataclasses import replace
 
-from benchmarks.job import PROMPTC, Contender, Goal, Job, Outcome
+from benchmarks.job import Goal, Job, Outcome, promptc
 
 _SPEC = """\
 title: Review number {number}
@@ -35,7 +36,7 @@ def _job(count: int, goal: Goal) -> Job:
         found = set(map(int, re.findall(r"spec(\d+)\.genai\.yaml:\d+:\d+", outcome.output + outcome.errors)))
         return None if found == faulty else f"it found faults in {len(found)} specs, and {len(faulty)} have one"
 
-    return Job(f"check-{count}", files, [Contender("promptc", [PROMPTC, "check"], exit_code=2)], check, [goal], runs=3)
+    return Job(f"check-{count}", files, [replace(promptc("check"), exit_code=2)], check, [goal], runs=3)
 
 
 JOBS = [_job(1000, Goal(seconds=2)), _job(10000, Goal(share=10, of="check-1000"))]

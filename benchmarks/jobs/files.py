@@ -59,7 +59,7 @@ JOBS = [
     _flex("flex-1000-warm", 1000, Goal(share=0.1), warm=True),
     # The larger sizes show growth, and would take the peer many minutes.
     _flex("flex-10000-cold", 10000, Goal(share=10, of="flex-1000-cold"), peer=False),
-    _each("each-1000-cold", 1000),
+    _each("each-1000-cold", 1000, Goal(share=1 / 3)),
     _each("each-1000-warm", 1000, Goal(share=1 / 3), warm=True),
     _each("each-10000-warm", 10000, Goal(share=10, of="each-1000-warm"), warm=True, peer=False),
 ]

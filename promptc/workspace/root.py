@@ -67,7 +67,7 @@ class Workspace:
 
     def walk(self, suffixes: tuple[str, ...] = ()) -> Iterator[str]:
         """Every file that is neither ignored nor protected, or those whose names end in one of the suffixes."""
-        return walk(self.root, lambda path: path.endswith(suffixes or ""), lambda _: True, _unheard)
+        return walk(self.root, lambda path: path.endswith(suffixes or ""), lambda _: True, _unheard, suffixes)
 
     def glob(self, patterns: str | Sequence[str], on_note: Notify | None = None) -> list[File]:
         return selection.glob(self, patterns, on_note or _unheard)

@@ -18,15 +18,23 @@ _Ignores = tuple[tuple[int, IgnoreFile], ...]
 
 
 def walk(
-    root: Path, wants_file: Callable[[str], bool], wants_folder: Callable[[str], bool], on_note: Notify
+    root: Path,
+    wants_file: Callable[[str], bool],
+    wants_folder: Callable[[str], bool],
+    on_note: Notify,
+    suffixes: tuple[str, ...] = (),
 ) -> Iterator[str]:
-    """Relative paths in order of name, a folder's own files before those of its subfolders."""
+    """Relative paths in order of name, a folder's own files before those of its subfolders.
+
+    With `suffixes`, other files are dropped at once. Every command looks for specs, and most files are none.
+    """
+    endings = (*suffixes, ".gitignore") if suffixes else ""
     pending = [("", _with_ignore_file((), root / ".git/info/exclude", ""))]
     while pending:
         folder, ignores = pending.pop()
         try:
-            with os.scandir(root / folder) as listing:
-                entries = {entry.name: entry for entry in listing}
+            with os.scandir(f"{root}/{folder}") as listing:
+                entries = {e.name: e for e in listing if e.name.endswith(endings) or e.is_dir(follow_symlinks=False)}
         except OSError as error:
             on_note(f"{folder or '.'}: skipped, cannot be listed: {error.strerror}")
             continue
