@@ -7,7 +7,8 @@ _TURNS = 50
 _FILES = {
     "notes.md": "The harbour opens at six, and the first ferry leaves at seven.\n" * 64,
     "sums.py": "def add(a: float, b: float):\n    return a + b\n",
-    "work.genai.yaml": f"model: openai:{MODEL}\nprompt: Work it out.\ntools:\n  - fs_read_file\n  - python: sums.py:add\n"
+    "work.genai.yaml": f"model: openai:{MODEL}\nprompt: Work it out.\ntools:\n"
+    "  - fs_read_file\n  - python: sums.py:add\n"
     "  - {name: twice, parameters: {n: 1}, text: '{{ n * 2 }}'}\n",
 }
 
