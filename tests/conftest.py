@@ -1,6 +1,7 @@
 """Fixtures for every test: a workspace to fill, a scripted model, and the command line."""
 
 import os
+import signal
 
 import pytest
 
@@ -8,6 +9,17 @@ from tests.support.command_line import CommandLine, Folder
 from tests.support.model_server import ModelServer
 
 _SETTINGS = ("PROMPTC_", "OPENAI_", "AZURE_", "ANTHROPIC_", "GEMINI_", "GOOGLE_API", "GITHUB_", "GH_TOKEN")
+
+
+def pytest_configure():
+    """A background job or `nohup` ignores these, and the commands that tests interrupt would inherit that."""
+    for name, usual in (
+        ("SIGINT", signal.default_int_handler),
+        ("SIGHUP", signal.SIG_DFL),
+        ("SIGQUIT", signal.SIG_DFL),
+    ):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_IGN:
+            signal.signal(getattr(signal, name), usual)
 
 
 @pytest.fixture
