@@ -41,7 +41,7 @@ async def arun(
     from promptc.executor.execute import execute
     from promptc.executor.options import RunOptions, Spending
 
-    spending = None if max_cost is None else Spending(max_cost)
+    spending = Spending.up_to(max_cost)
     return await execute(plan, RunOptions(max_tool_calls, spending, concurrency, tools or {}, on_text, on_event))
 
 

@@ -1,7 +1,7 @@
 """The errors that promptc reports: one kind for each exit code, each holding every fault that was found."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 _WIDEST_EXCERPT = 160
 
@@ -66,6 +66,10 @@ class PromptcError(Exception):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.faults))
+
+    def faults_at(self, position: Position) -> list[Fault]:
+        """The faults, with this position for those that have none."""
+        return [fault if fault.position else replace(fault, position=position) for fault in self.faults]
 
 
 class InputError(PromptcError):

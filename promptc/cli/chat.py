@@ -23,4 +23,4 @@ def chat_command(
     project = given.open_project()
     if spec:
         project.library.find(spec, project.folder)
-    ChatSession(spec, model, RunOptions(max_tool_calls, None if max_cost is None else Spending(max_cost))).converse()
+    ChatSession(spec, model, RunOptions(max_tool_calls, Spending.up_to(max_cost))).converse()

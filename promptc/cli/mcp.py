@@ -27,5 +27,5 @@ def mcp_command(
         os.chdir(folder or ".")
     except OSError as error:
         raise InputError(f"cannot open the folder {folder}: {error.strerror}") from None
-    options = RunOptions(max_tool_calls, None if max_cost is None else Spending(max_cost))
+    options = RunOptions(max_tool_calls, Spending.up_to(max_cost))
     asyncio.run(serve_mcp(given.open_project().folder, model, options))

@@ -71,7 +71,7 @@ def run_command(
     trace = Trace(quiet, keep=out is not None)
     options = RunOptions(
         max_tool_calls,
-        None if max_cost is None else Spending(max_cost),
+        Spending.up_to(max_cost),
         concurrency,
         on_text=trace.text if sys.stdout.isatty() and not as_json and not extract else None,
         on_event=trace,

@@ -25,7 +25,7 @@ def serve_command(
     from promptc.servers.playground.server import listen, serve
 
     folder, stdout = given.open_project().folder, sys.stdout
-    options = RunOptions(max_tool_calls, None if max_cost is None else Spending(max_cost))
+    options = RunOptions(max_tool_calls, Spending.up_to(max_cost))
 
     def announce(url: str) -> None:
         show_lines([("The playground is at this URL. Anyone who has it can run your specs. Ctrl-C stops it.", "dim")])

@@ -63,7 +63,7 @@ def test_command(
     for name in () if replay else filter(None, [*(models or ()), judge]):
         resolve_model(name, project.settings)
     mode: Mode = "replay" if replay else "record" if record else "live"
-    options = RunOptions(max_tool_calls, None if max_cost is None else Spending(max_cost), concurrency)
+    options = RunOptions(max_tool_calls, Spending.up_to(max_cost), concurrency)
     how = Trials(mode, tuple(dict.fromkeys(models)) if models else (None,), repeat, judge, scripted, options)
     subjects, trials = _load(specs or [], project, mode)
     with running_specs():

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from promptc.compiler.scope import Project
@@ -46,18 +45,18 @@ class _Linker:
     def spec_faults(self, spec: Spec, callers: tuple[Spec, ...]) -> Iterator[Fault]:
         if spec.path not in self.done:
             self.done.add(spec.path)
-            yield from self.task_faults(spec.task, (*callers, spec))
+            yield from self.task_faults(spec.task, spec, (*callers, spec))
 
-    def task_faults(self, task: Task, chain: tuple[Spec, ...]) -> Iterator[Fault]:
-        spec = chain[-1]
+    def task_faults(self, task: Task, spec: Spec, chain: tuple[Spec, ...]) -> Iterator[Fault]:
+        """`chain` holds the specs whose own calls lead to this task."""
         if task.model:
             try:
                 resolve_model(task.model.id, self.project.settings)
             except InputError as error:
-                yield from (replace(fault, position=fault.position or task.model.position) for fault in error.faults)
+                yield from error.faults_at(task.model.position)
         for entry in task.system or ():
             if isinstance(entry, Reference):
-                yield from self.reference_faults(entry, "system spec", ())
+                yield from self.reference_faults(entry, "system spec")
         try:
             resolve_tools([(tool, spec) for tool in task.tools], self.project)
         except InputError as error:
@@ -65,13 +64,13 @@ class _Linker:
         for tool in task.tools:
             # A model decides whether a tool runs, so a spec may offer itself without looping.
             if isinstance(tool, Task):
-                yield from self.task_faults(tool, (replace(spec, path=spec.path.with_name(f"{spec.path.name}#")),))
+                yield from self.task_faults(tool, spec, ())
             elif isinstance(tool, Reference):
-                yield from self.reference_faults(tool, "tool", ())
+                yield from self.reference_faults(tool, "tool")
         for step in task.steps:
-            yield from self.task_faults(step, chain)
+            yield from self.task_faults(step, spec, chain)
             yield from self.lacking_arguments(step, spec)
-        yield from self.action_faults(task, chain)
+        yield from self.action_faults(task, spec, chain)
 
     def lacking_arguments(self, step: Task, spec: Spec) -> Iterator[Fault]:
         """A step's function gets only what is in `with`."""
@@ -83,25 +82,25 @@ class _Linker:
                     if name not in (step.arguments or ()):
                         yield Fault(f"{action.function} needs '{name}'", action.target.position, "give it in 'with'")
 
-    def action_faults(self, task: Task, chain: tuple[Spec, ...]) -> Iterator[Fault]:
+    def action_faults(self, task: Task, spec: Spec, chain: tuple[Spec, ...]) -> Iterator[Fault]:
         action = task.action
         try:
             if isinstance(action, Each):
-                yield from self.task_faults(action.task, chain)
+                yield from self.task_faults(action.task, spec, chain)
             elif isinstance(action, Python) and not action.built_in:
-                takes = python_signature(action, chain[-1], self.project).parameters
+                takes = python_signature(action, spec, self.project).parameters
                 if not takes["additionalProperties"]:
                     yield from _unknown_arguments(task, action.target, takes["properties"])
             elif isinstance(action, Call) and action.tool:
                 # A fault of the tool itself is reported where it is declared.
                 with suppress(InputError):
-                    tool = inline_tool(action.tool, chain[-1], self.project)
+                    tool = inline_tool(action.tool, spec, self.project)
                     yield from _unknown_arguments(task, action.target, tool.parameters)
             elif isinstance(action, Call):
                 target = action.target
                 callee = self.project.library.get(target.id, "spec or tool", target.position)
                 if any(caller.path == callee.path for caller in chain):
-                    circle = " -> ".join(spec.id for spec in (*chain, callee))
+                    circle = " -> ".join(link.id for link in (*chain, callee))
                     yield Fault(f"specs call each other in a circle: {circle}", target.position)
                 if "*" not in callee.task.uses:
                     yield from _unknown_arguments(task, target, [*spec_parameters(callee), "files"])
@@ -109,10 +108,10 @@ class _Linker:
         except InputError as error:
             yield from error.faults
 
-    def reference_faults(self, reference: Reference, kind: str, callers: tuple[Spec, ...]) -> Iterator[Fault]:
+    def reference_faults(self, reference: Reference, kind: str) -> Iterator[Fault]:
         try:
             spec = self.project.library.get(reference.id, kind, reference.position)
         except InputError as error:
             yield from error.faults
         else:
-            yield from self.spec_faults(spec, callers)
+            yield from self.spec_faults(spec, ())

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 from jinja2 import StrictUndefined, Undefined, UndefinedError
@@ -112,7 +111,7 @@ def _placed(error: Exception, template: Template, scope: Scope) -> InputError:
         return UndefinedVariablesError(missing_variables({**scope.spec.task.uses, **template.uses}, scope.variables))
     position = _position(error, template)
     if isinstance(error, PromptcError):
-        return InputError(fault if fault.position else replace(fault, position=position) for fault in error.faults)
+        return InputError(error.faults_at(position))
     if isinstance(error, RecursionError):
         return InputError("the template calls itself without end", position)
     message = str(error).replace("promptc.compiler.results.", "").replace("promptc.workspace.file.", "")

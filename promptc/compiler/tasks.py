@@ -1,7 +1,6 @@
 """Compiles a task: its condition, its steps and its action."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any
 
 from promptc.compiler.prompt import compile_prompt
@@ -128,7 +127,7 @@ def enter_call(action: Call, task: Task, rendering: Rendering) -> tuple[Task, Sc
     except UndefinedVariablesError:
         raise
     except InputError as error:
-        raise InputError(replace(fault, position=fault.position or target.position) for fault in error.faults) from None
+        raise InputError(error.faults_at(target.position)) from None
 
 
 def enter_spec(callee: Spec, arguments: Mapping[str, Any], scope: Scope) -> Scope:

@@ -72,7 +72,7 @@ def python_signature(action: Python, spec: Spec, project: Project) -> ToolSchema
         return read_signature(read_source(path, project.library.name(path), MAX_SPEC_BYTES), action.function)
     except InputError as error:
         at = action.target.position
-        raise InputError(fault if fault.position else replace(fault, position=at) for fault in error.faults) from None
+        raise InputError(error.faults_at(at)) from None
 
 
 def without_arguments(schema: ToolSchema, hidden: Iterable[str]) -> ToolSchema:

@@ -49,7 +49,7 @@ def read_suite(spec: Spec, project: Project) -> Suite:
         try:
             cases += _file_cases(entry, spec, project)
         except InputError as error:
-            faults = [replace(fault, position=fault.position or at) for fault in error.faults]
+            faults = error.faults_at(at)
             cases.append(Case(entry, at, folder, {}, faults=tuple(faults)))
     return Suite(tuple(_named_apart(cases)))
 

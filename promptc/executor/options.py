@@ -42,6 +42,10 @@ class Spending:
     reached: bool = False
     """A call was not made because of the limit."""
 
+    @classmethod
+    def up_to(cls, limit: float | None) -> "Spending | None":
+        return None if limit is None else cls(limit)
+
 
 @dataclass(frozen=True)
 class RunOptions:

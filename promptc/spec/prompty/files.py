@@ -81,7 +81,7 @@ class Files:
             return self.source(name.strip(), folder)
         except InputError as error:
             place = document.position(at)
-            raise InputError(replace(fault, position=fault.position or place) for fault in error.faults) from None
+            raise InputError(error.faults_at(place)) from None
 
     def source(self, name: str, folder: Path) -> tuple[Source, Path]:
         self.count += 1
